@@ -1,1 +1,27 @@
-"""Support package of the course."""
+"""Support package of the course on quantum optical reservoir computing.
+
+Data flows from `data` through `reservoir` and `readout` to `forecaster` and `metrics`. The
+teaching aids `plots`, `explorers` and `exercises` sit on top, and are imported by name.
+"""
+
+from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
+from .forecaster import DivergenceWarning, Forecaster
+from .metrics import errors, lyapunov_spectrum, valid_times
+from .readout import MLPReadout, RidgeReadout, ShotNoiseReadout
+from .reservoir import PhotonicReservoir
+
+__all__ = [
+    "LORENZ_EXPONENT",
+    "DivergenceWarning",
+    "Forecaster",
+    "MLPReadout",
+    "PhotonicReservoir",
+    "RidgeReadout",
+    "ShotNoiseReadout",
+    "errors",
+    "load_dataset",
+    "lyapunov_spectrum",
+    "make_windows",
+    "split",
+    "valid_times",
+]

@@ -1,0 +1,96 @@
+"""Load, split, scale and window a time series."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .validation import as_series, whole_number
+
+DATASETS = ("lorenz", "lorenz_1000", "henon_1000", "mackey_1000", "laser")
+LORENZ_EXPONENT = 0.9056  # the largest Lyapunov exponent, per unit of time (Sprott)
+
+
+def load_dataset(name: str) -> pd.DataFrame:
+    """Return one of the course's series, with time as the index.
+
+    Parameters
+    ----------
+    name : {"lorenz", "lorenz_1000", "henon_1000", "mackey_1000", "laser"}
+    """
+    if name not in DATASETS:
+        raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(DATASETS)}.")
+    if name == "laser":
+        from reservoirpy.datasets import santafe_laser
+
+        return pd.DataFrame(santafe_laser(), columns=["intensity"], dtype=float).rename_axis("time")
+    with (files(__package__) / "datasets" / f"{name}.csv").open("rb") as file:
+        return pd.read_csv(file, index_col="time", float_precision="round_trip")
+
+
+def split(
+    series: Any, train: float = 0.7, val: float = 0.15
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Cut a series into training, validation and test parts, in time order.
+
+    `train` and `val` are fractions of the rows or, as integers, numbers of rows.
+    The test part is what remains.
+    """
+    series = as_series(series)
+    n_train, n_val = (round(n * len(series) if n < 1 else n) for n in (train, val))
+    end = n_train + n_val
+    if min(n_train, n_val, len(series) - end) < 1:
+        raise ValueError(
+            f"Too few rows: with train={train} and val={val}, {len(series)} rows leave a part "
+            "empty. Give a longer series or smaller parts."
+        )
+    return series.iloc[:n_train], series.iloc[n_train:end], series.iloc[end:]
+
+
+def scaling(train: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and standard deviation of each column, for z-scores."""
+    values = train.to_numpy()
+    extent = np.ptp(values, axis=0)
+    if not extent.all():
+        raise ValueError(
+            f"The columns {list(train.columns[extent == 0])} are constant in the training rows, "
+            "so there is nothing to learn from them. Leave them out."
+        )
+    return values.mean(axis=0), (values / extent).std(axis=0) * extent  # no overflow in any unit
+
+
+def sliding(values: np.ndarray, length: int) -> np.ndarray:
+    """Every run of `length` consecutive rows, as a view of shape (runs, length, columns)."""
+    return sliding_window_view(values, length, axis=0).transpose(0, 2, 1)
+
+
+def make_windows(
+    series: Any,
+    look_back: int = 1,
+    gap: int = 0,
+    look_ahead: int = 1,
+    targets: Sequence | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pair each `look_back` rows with the `look_ahead` rows that follow after `gap` rows.
+
+    Returns
+    -------
+    inputs : (samples, look_back, columns)
+    outputs : (samples, look_ahead, target columns)
+        Both are read-only views: a row is stored once however many windows hold it.
+    """
+    look_back = whole_number("look_back", look_back)
+    look_ahead = whole_number("look_ahead", look_ahead)
+    offset = look_back + whole_number("gap", gap, low=0)
+    series = as_series(series, min_rows=offset + look_ahead)
+    chosen = series
+    if targets is not None:
+        names = list(targets) if pd.api.types.is_list_like(targets) else [targets]
+        if not names or any(name not in series.columns for name in names):
+            raise ValueError(f"targets must be among the columns {list(series)}, not {names}.")
+        chosen = series[names]
+    outputs = sliding(chosen.to_numpy()[offset:], look_ahead)
+    return sliding(series.to_numpy(), look_back)[: len(outputs)], outputs

@@ -1,0 +1,123 @@
+"""An imperfect source and loss, as a mixture of perfect experiments.
+
+Perceval's source model says what an input mode delivers in a run: some *shared* photons, identical
+to those of the other modes, and some *lone* ones, unlike any other. Shared photons interfere as
+in the perfect circuit; each lone photon crosses it independently. Uniform loss commutes with the
+circuit, so it counts as photons that never entered.
+"""
+
+from collections import defaultdict
+from functools import cache
+from itertools import product
+from math import comb
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .fourier import identical_photons
+from .optics import Occupation, occupations
+
+Emission = dict[tuple[int, int], float]  # (shared photons, lone photons) -> probability
+Counts = dict[int, np.ndarray]  # photons in all -> probabilities of shape (outcomes, rows)
+
+MAX_GROUPS = 256  # perfect experiments in one mixture
+
+
+def emissions(noise: Any, input_state: Occupation) -> list[Emission]:
+    """What each occupied input mode delivers, according to Perceval's source model."""
+    import perceval as pcvl
+
+    if not isinstance(noise, pcvl.NoiseModel):
+        raise ValueError(f"noise must be a perceval.NoiseModel or None, not {noise!r}.")
+    if noise.phase_error or noise.phase_imprecision:
+        raise ValueError(
+            "phase_error and phase_imprecision are not modelled. Leave them at 0, or run "
+            "circuit_ on a perceval.Processor."
+        )
+    if not noise.brightness * noise.transmittance:
+        raise ValueError(
+            "With brightness or transmittance 0 no photon arrives and the features are "
+            "constant. Raise it above 0."
+        )
+    source = pcvl.Source.from_noise_model(noise)
+    result = []
+    for n_photons in filter(None, input_state):
+        emission: Emission = defaultdict(float)
+        for vector, chance in source.probability_distribution(n_photons).items():
+            state = vector[0]
+            shared = state.n
+            if isinstance(state, pcvl.NoisyFockState):  # tag 0 marks the shared photons
+                shared = sum(part.n for tag, part in state.split_state().items() if tag == 0)
+            emission[shared, state.n - shared] += chance
+        result.append(dict(emission))
+    return result
+
+
+def photon_numbers(sources: list[Emission]) -> range:
+    """The numbers of photons that can reach the detectors."""
+    totals = [[sum(kind) for kind in source] for source in sources]
+    return range(sum(map(min, totals)), sum(map(max, totals)) + 1)
+
+
+@cache
+def _one_more_photon(n_modes: int, n_photons: int) -> csr_array:
+    """The 0/1 matrix from (outcome, mode) to that outcome with one more photon in the mode."""
+    position = {outcome: i for i, outcome in enumerate(occupations(n_modes, n_photons + 1))}
+    targets = [
+        position[*old[:mode], old[mode] + 1, *old[mode + 1 :]]
+        for old in occupations(n_modes, n_photons)
+        for mode in range(n_modes)
+    ]
+    return csr_array((np.ones(len(targets)), (targets, np.arange(len(targets)))))
+
+
+def _add_lone_photon(counts: Counts, lone: np.ndarray) -> Counts:
+    return {
+        n + 1: _one_more_photon(len(lone), n) @ (p[:, None] * lone).reshape(-1, lone.shape[1])
+        for n, p in counts.items()
+    }
+
+
+class Mixture:
+    """Probabilities of all outcomes, fewest photons first, for the given sources."""
+
+    def __init__(self, unitaries: np.ndarray, sources: list[Emission], n_phases: int, keep: Any):
+        self.sources, self.keep = sources, keep
+        self.choices = [sorted({shared for shared, _ in source}) for source in sources]
+        if np.prod([len(choice) for choice in self.choices]) > MAX_GROUPS:
+            raise ValueError(
+                f"This noise mixes more than {MAX_GROUPS} experiments. Use fewer photons."
+            )
+        self.n_modes = n_modes = unitaries.shape[-1]
+        self.groups = {
+            group: identical_photons(unitaries, group + (0,) * (n_modes - len(group)), n_phases)
+            for group in product(*self.choices)
+            if any(group)
+        }
+        alone = occupations(n_modes, 1)[: len(sources)]
+        self.lone = [identical_photons(unitaries, state, n_phases) for state in alone]
+
+    def __call__(self, phases: np.ndarray) -> np.ndarray:
+        counts = self._mix((), phases, [photon(phases).T for photon in self.lone])
+        sectors = [
+            counts[n] if n in counts else np.zeros((comb(n + self.n_modes - 1, n), len(phases)))
+            for n in photon_numbers(self.sources)
+        ]
+        return np.concatenate(sectors)[self.keep].T
+
+    def _mix(self, group: Occupation, phases: np.ndarray, lone: list[np.ndarray]) -> Counts:
+        """Average over what the remaining modes deliver, given the first modes' shared photons."""
+        mode = len(group)
+        if mode == len(self.sources):
+            p = self.groups[group](phases).T if any(group) else np.ones((1, len(phases)))
+            return {sum(group): p}
+        total: Counts = {}
+        for shared in self.choices[mode]:
+            counts = self._mix((*group, shared), phases, lone)
+            chances = {n: p for (s, n), p in self.sources[mode].items() if s == shared}
+            for n_lone in range(max(chances) + 1):
+                counts = _add_lone_photon(counts, lone[mode]) if n_lone else counts
+                for n, p in counts.items() if n_lone in chances else ():
+                    total[n] = total.get(n, 0) + chances[n_lone] * p
+        return total
