@@ -8,7 +8,10 @@ from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
 from .forecaster import DivergenceWarning, Forecaster
 from .metrics import errors, lyapunov_spectrum, valid_times
 from .readout import MLPReadout, RidgeReadout, ShotNoiseReadout
+from .reading import read_series
 from .reservoir import PhotonicReservoir
+from .training import train_circuit
+from .tuning import search, sweep, tune
 
 __all__ = [
     "LORENZ_EXPONENT",
@@ -22,6 +25,11 @@ __all__ = [
     "load_dataset",
     "lyapunov_spectrum",
     "make_windows",
+    "read_series",
+    "search",
     "split",
+    "sweep",
+    "train_circuit",
+    "tune",
     "valid_times",
 ]

@@ -130,8 +130,8 @@ class Forecaster(BaseEstimator):
         features = PhotonicReservoir() if self.features is None else self.features
         self.features_ = features if isinstance(features, str) else clone(features)
         self.readout_ = RidgeReadout() if self.readout is None else clone(self.readout)
-        self._encoder = self._find_encoder(self._pairs(z)[0])
         windows, targets = self._pairs(z)
+        self._encoder = self._find_encoder(windows)
         if not isinstance(self.features_, str):
             self.features_.fit(self._encode(windows), targets)
 
@@ -166,7 +166,7 @@ class Forecaster(BaseEstimator):
             chosen = np.arange(windows.shape[1]).reshape(-1, width)[::-1][lags].ravel()
             encoder = np.equal.outer(np.arange(windows.shape[1]), chosen).astype(float)
             windows = windows[:, chosen]
-        if isinstance(self.features_, PhotonicReservoir):
+        if isinstance(self.features_, PhotonicReservoir) and np.ndim(self.features_.input_scale) < 2:
             n_modes = self.features_.n_modes
             if 1 < whole_number("n_modes", n_modes) < windows.shape[1]:
                 variances, axes = np.linalg.eigh(np.cov(windows.T))

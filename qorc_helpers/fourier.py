@@ -6,7 +6,6 @@ from math import comb
 from typing import Any
 
 import numpy as np
-from scipy.linalg import solve
 
 from .optics import Occupation, amplitudes, build_circuit, build_layer, occupations
 
@@ -19,26 +18,34 @@ MAX_TERMS, MAX_COEFFICIENTS = 500, 4_000_000
 class FourierSeries:
     """Outcome probabilities ``|sum_k c_k exp(i k.x)|**2`` of identical photons.
 
-    A term's frequency `k` counts the photons that pass through each phase shifter. The
-    coefficients are fitted to Perceval's amplitudes at twice as many points as there are terms.
+    A term's frequency `k` counts the photons that pass through each phase shifter. The modulus
+    hides a factor ``exp(i centre.x)``; without it, many terms pair up as `k` and `-k` and share
+    one cosine and one sine, which saves a quarter of the work. The coefficients are fitted to
+    Perceval's amplitudes at random points, where the waves are nearly orthogonal.
     """
 
     def __init__(self, unitaries: np.ndarray, state: Occupation, n_phases: int, keep: Any) -> None:
-        paths = occupations(min(n_phases + 1, len(state)), sum(state))
-        self.frequencies = np.array(paths, dtype=float)[:, :n_phases].T.copy()
-        points = np.random.default_rng(0).uniform(-np.pi, np.pi, (2 * len(paths) + 4, n_phases))
-        waves = np.exp(1j * (points @ self.frequencies))  # nearly orthogonal at random points
+        paths = np.array(occupations(min(n_phases + 1, len(state)), sum(state)))
+        sides = paths.shape[1]
+        centre = ((2 * sum(state) + np.arange(sides)) // sides / 2)[:n_phases]
+        distinct = {max(tuple(k), tuple(-k)) for k in paths[:, :n_phases] - centre}
+        self.frequencies = np.array(sorted(distinct)).T.copy()
+        points = np.random.default_rng(0).uniform(0, 4 * np.pi, (3 * len(distinct) + 24, n_phases))
         known = amplitudes(unitaries, state, points)[:, keep]
-        c = solve(waves.conj().T @ waves, waves.conj().T @ known, assume_a="pos")
-        # (cos, sin) pairs -> real parts, then imaginary parts: real products are the fastest.
-        pairs = np.stack([c, 1j * c], axis=1).reshape(2 * len(c), -1)
-        self.coefficients = np.array([pairs.real, pairs.imag])
+        known = known * np.exp(-1j * points @ centre)[:, None]
+        waves = self._waves(points)
+        gram = waves.T @ waves + 1e-30 * np.eye(waves.shape[1])  # the sine of frequency 0 is 0
+        self.coefficients = np.linalg.solve(gram, waves.T @ np.hstack([known.real, known.imag]))
+        self.n_outcomes = known.shape[1]
+
+    def _waves(self, phases: np.ndarray) -> np.ndarray:
+        """The cosine and the sine of each frequency, side by side."""
+        return np.exp(1j * phases.dot(self.frequencies)).view(float)
 
     def __call__(self, phases: np.ndarray) -> np.ndarray:
-        waves = np.exp(1j * phases.dot(self.frequencies))
-        parts = waves.view(float) @ self.coefficients
+        parts = self._waves(phases).dot(self.coefficients)  # real parts, then imaginary parts
         parts *= parts
-        return parts[0] + parts[1]
+        return parts[:, : self.n_outcomes] + parts[:, self.n_outcomes :]
 
 
 class MerlinFallback:

@@ -28,8 +28,8 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
     ----------
     n_modes, n_photons : int
         Photons enter one per mode from the first, going round again if there are more.
-    input_scale : float, or one per column
-        The phases are ``input_scale * X``, in radians.
+    input_scale : float, one per column, or a (columns, phases) matrix
+        The phases are ``input_scale * X`` in radians or, for a matrix, ``X @ input_scale``.
     random_state : int or None
         Draws the interferometer, which is used twice, and the shots.
     measurement : {"fock", "unbunched", "clicks", "mode_means"}
@@ -71,7 +71,9 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Build the circuit for X's columns. Nothing is learnt from the values."""
-        n_phases = as_matrix(X).shape[1]
+        n_columns = as_matrix(X).shape[1]
+        scale = self._scale_matrix(n_columns)
+        n_phases = scale.shape[1]
         m, n = self._check_settings(n_phases)
         state = tuple(n // m + (mode < n % m) for mode in range(m))
         sources = None if self.noise is None else emissions(self.noise, state)
@@ -94,8 +96,8 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
             else Mixture(unitaries, sources, n_phases, keep)
         )
         self._set_detectors(counted, m)
-        self._rng, self._scale = rng, np.array(self.input_scale, dtype=float)
-        self._names, self.n_features_in_ = column_names(X), n_phases
+        self._rng, self.scale_ = rng, scale
+        self._names, self.n_features_in_ = column_names(X), n_columns
         self.unitaries_, self.input_state_ = unitaries, list(state)
         vars(self).pop("_layer", None)
         return self
@@ -141,7 +143,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
     def circuit_(self) -> Any:
         """A fresh Perceval circuit with one free phase per column, in column order."""
         check_is_fitted(self)
-        return build_circuit(self.unitaries_, self.n_features_in_)
+        return build_circuit(self.unitaries_, self.scale_.shape[1])
 
     @property
     def layer_(self) -> Any:
@@ -176,7 +178,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
 
     def _detected(self, X: np.ndarray) -> np.ndarray:
         """The probability per run of each result that is kept."""
-        p = self._probabilities(X * self._scale)
+        p = self._probabilities(X.dot(self.scale_))
         return p if self._clicks is None else p @ self._clicks
 
     def _features(self, X: np.ndarray, exact: bool = False) -> np.ndarray:
@@ -235,7 +237,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
             raise ValueError(f"measurement is one of {MEASUREMENTS}, not {self.measurement!r}.")
         if n_phases > m:
             raise ValueError(
-                f"X has {n_phases} columns and each needs a mode, but n_modes is {m}. "
+                f"{n_phases} columns become phases and each needs a mode, but n_modes is {m}. "
                 f"Use n_modes={n_phases + 1}, or fewer columns."
             )
         if self.measurement == "unbunched" and n >= m:
@@ -244,9 +246,14 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
                 f"{'one constant feature' if n == m else 'no outcome'}. "
                 "Use more modes than photons, or measurement='fock'."
             )
-        scale = as_matrix(np.ravel(self.input_scale), "input_scale")
-        if np.shape(self.input_scale) not in ((), (n_phases,)):
-            raise ValueError(f"input_scale must be one number, or {n_phases}: one per column.")
+        return m, n
+
+    def _scale_matrix(self, n_columns: int) -> np.ndarray:
+        scale = as_matrix(np.atleast_1d(self.input_scale), "input_scale")
+        if np.ndim(self.input_scale) and len(scale) != n_columns:
+            raise ValueError(f"input_scale must be one number, or {n_columns}: one per column.")
         if not scale.any():
             raise ValueError("input_scale=0 makes the features constant. Try 0.15.")
-        return m, n
+        if np.ndim(self.input_scale) == 2:
+            return scale.copy()
+        return scale * np.eye(n_columns)

@@ -1,0 +1,155 @@
+"""The models that the reservoir is compared with. Each is an ordinary `Forecaster`."""
+
+from math import comb
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.preprocessing import PolynomialFeatures
+from tqdm.auto import trange
+
+from .forecaster import Forecaster
+from .readout import MLPReadout, Readout
+from .reservoir import PhotonicReservoir
+
+
+class ZeroReadout(Readout):
+    """Predicts no change."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.n_outputs_ = self._start(X, y)[1].shape[1]
+        return self
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return np.zeros((len(X), self.n_outputs_))
+
+
+class TutorialReadout(Readout):
+    """The baseline's torch network and training loop: 64 ReLU units, Adam, batches of 32."""
+
+    def __init__(self, n_epochs: int = 200, random_state: int = 0) -> None:
+        self.n_epochs = n_epochs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        import torch
+        from torch import nn
+        from torch.utils.data import DataLoader, TensorDataset
+
+        X, y = self._start(X, y)
+        pairs = TensorDataset(*(torch.tensor(part, dtype=torch.float32) for part in (X, y)))
+        with torch.random.fork_rng(devices=[]):  # puts torch's global seed back afterwards
+            torch.manual_seed(self.random_state)
+            network = nn.Sequential(nn.Linear(X.shape[1], 64), nn.ReLU(), nn.Linear(64, y.shape[1]))
+            optimiser = torch.optim.Adam(network.parameters(), lr=1e-3)
+            for _ in trange(self.n_epochs, desc="Training the baseline", leave=False):
+                for inputs, targets in DataLoader(pairs, batch_size=32, shuffle=True):
+                    optimiser.zero_grad()
+                    nn.functional.mse_loss(network(inputs), targets).backward()
+                    optimiser.step()
+        self.network_ = network.requires_grad_(False)
+        return self
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return self.network_(self.network_[0].weight.new_tensor(X)).double().numpy()
+
+
+class EchoState(TransformerMixin, BaseEstimator):
+    """ReservoirPy's echo state network, run from rest over each window.
+
+    The features are its last state. All windows advance together, with ReservoirPy's weights.
+    """
+
+    def __init__(
+        self,
+        n_columns: int = 3,
+        units: int = 330,
+        input_scaling: float = 0.1,
+        spectral_radius: float = 0.1,
+        random_state: int = 0,
+    ) -> None:
+        self.n_columns = n_columns
+        self.units = units
+        self.input_scaling = input_scaling
+        self.spectral_radius = spectral_radius
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        from reservoirpy import mat_gen, nodes
+
+        self.node_ = nodes.Reservoir(
+            self.units,
+            sr=self.spectral_radius,
+            Win=mat_gen.uniform,
+            input_scaling=self.input_scaling,
+            input_connectivity=1.0,
+            bias=np.random.default_rng(self.random_state).uniform(-1, 1, self.units),
+            seed=self.random_state,
+        )
+        self.node_.initialize(np.zeros((1, self.n_columns)))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        node, state = self.node_, np.zeros((self.units, len(X)))
+        for row in np.reshape(X, (len(X), -1, self.n_columns)).transpose(1, 2, 0):
+            state = np.tanh(node.W @ state + node.Win @ row + node.bias[:, None])
+        return state.T
+
+
+def persistence() -> Forecaster:
+    """Tomorrow is like today."""
+    return Forecaster("passthrough", ZeroReadout())
+
+
+def tutorial(random_state: int = 0) -> Forecaster:
+    """The course's baseline: the pipeline of MerLin's tutorial on the Lorenz system."""
+    reservoir = PhotonicReservoir(3, 2, 1.0, random_state, measurement="unbunched")
+    return Forecaster(reservoir, TutorialReadout(random_state=random_state), predict_change=False)
+
+
+def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str, tuple]:
+    """For three-column data: name -> (model, grid of six settings), ready for `search`.
+
+    No feature map is larger than the circuit's. Polynomials of a window are ReservoirPy's NVAR.
+    """
+    from perceval import NoiseModel
+
+    size = comb(n_modes + n_photons - 1, n_photons)
+    scales = [0.04, 0.08, 0.15, 0.25, 0.4, 0.6]
+    photons = {"n_modes": n_modes, "n_photons": n_photons, "random_state": seed}
+    unlike = NoiseModel(indistinguishability=0)
+    degrees = [d for d in range(1, 30) if comb(d + 3, 3) - 1 <= size]
+    nvar = [(w, d) for d in (2, 3, 4) for w in (2, 3, 4) if comb(3 * w + d - 1, d) <= size]
+    return {
+        "persistence": (persistence(), {}),
+        "linear": (Forecaster("passthrough"), {"window": [1, 2, 3, 4, 6, 8]}),
+        "MLP alone": (
+            Forecaster("passthrough", MLPReadout(max_iter=300, random_state=seed)),
+            {"readout__hidden_size": [8, 16, 32, 48, 64, 96]},
+        ),
+        "NVAR": (
+            Forecaster(PolynomialFeatures(include_bias=False)),
+            [{"window": [w], "features__degree": [(d, d)]} for w, d in nvar[-6:] or [(1, 2)]],
+        ),
+        "echo state network": (
+            Forecaster(EchoState(units=size, random_state=seed), window=4),
+            {"features__input_scaling": [0.05, 0.12, 0.3], "features__spectral_radius": [1e-3, 0.3]},
+        ),
+        "polynomials": (
+            Forecaster(PolynomialFeatures(include_bias=False)),
+            {"features__degree": degrees[-6:]},
+        ),
+        "random Fourier": (
+            Forecaster(RBFSampler(n_components=size, random_state=seed)),
+            {"features__gamma": [scale**2 for scale in scales]},
+        ),
+        "distinguishable photons": (
+            Forecaster(PhotonicReservoir(**photons, noise=unlike)),
+            {"features__input_scale": scales},
+        ),
+        "identical photons": (
+            Forecaster(PhotonicReservoir(**photons)),
+            {"features__input_scale": scales},
+        ),
+    }
