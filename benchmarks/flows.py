@@ -42,7 +42,13 @@ def simulate(name, n_rows):
     for _ in range(500 + n_rows):
         pair = np.concatenate([state, state + 1e-7 * away / np.linalg.norm(away)])
         solution = solve_ivp(
-            both, (0, step), pair, "DOP853", first_step=step / 4, max_step=step / 4, rtol=1e-13,
+            both,
+            (0, step),
+            pair,
+            "DOP853",
+            first_step=step / 4,
+            max_step=step / 4,
+            rtol=1e-13,
             atol=1e-13,
         )
         state, away = solution.y[:3, -1], solution.y[3:, -1] - solution.y[:3, -1]

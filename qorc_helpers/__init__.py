@@ -4,11 +4,12 @@ Data flows from `data` through `reservoir` and `readout` to `forecaster` and `me
 teaching aids `plots`, `explorers` and `exercises` sit on top, and are imported by name.
 """
 
-from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
+from .data import LORENZ_EXPONENT, load_dataset, make_windows, save_series, split
 from .forecaster import DivergenceWarning, Forecaster
 from .metrics import errors, lyapunov_spectrum, valid_times
-from .readout import MLPReadout, RidgeReadout, ShotNoiseReadout
+from .progress import progress
 from .reading import read_series
+from .readout import MLPReadout, RidgeReadout, ShotNoiseReadout
 from .reservoir import PhotonicReservoir
 from .training import train_circuit
 from .tuning import search, sweep, tune
@@ -25,7 +26,9 @@ __all__ = [
     "load_dataset",
     "lyapunov_spectrum",
     "make_windows",
+    "progress",
     "read_series",
+    "save_series",
     "search",
     "split",
     "sweep",

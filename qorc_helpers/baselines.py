@@ -4,14 +4,17 @@ from math import comb
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.preprocessing import PolynomialFeatures
-from tqdm.auto import trange
 
 from .forecaster import Forecaster
+from .progress import progress
 from .readout import MLPReadout, Readout
 from .reservoir import PhotonicReservoir
+from .tuning import WINDOWS, search
+from .validation import as_series
 
 
 class ZeroReadout(Readout):
@@ -43,12 +46,12 @@ class TutorialReadout(Readout):
             torch.manual_seed(self.random_state)
             network = nn.Sequential(nn.Linear(X.shape[1], 64), nn.ReLU(), nn.Linear(64, y.shape[1]))
             optimiser = torch.optim.Adam(network.parameters(), lr=1e-3)
-            for _ in trange(self.n_epochs, desc="Training the baseline", leave=False):
+            for _ in progress(range(self.n_epochs), "Training the baseline"):
                 for inputs, targets in DataLoader(pairs, batch_size=32, shuffle=True):
                     optimiser.zero_grad()
                     nn.functional.mse_loss(network(inputs), targets).backward()
                     optimiser.step()
-        self.network_ = network.requires_grad_(False)
+        self.network_: Any = network.requires_grad_(False)
         return self
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
@@ -117,7 +120,7 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
 
     size = comb(n_modes + n_photons - 1, n_photons)
     scales = [0.04, 0.08, 0.15, 0.25, 0.4, 0.6]
-    photons = {"n_modes": n_modes, "n_photons": n_photons, "random_state": seed}
+    photons: dict = {"n_modes": n_modes, "n_photons": n_photons, "random_state": seed}
     unlike = NoiseModel(indistinguishability=0)
     degrees = [d for d in range(1, 30) if comb(d + 3, 3) - 1 <= size]
     nvar = [(w, d) for d in (2, 3, 4) for w in (2, 3, 4) if comb(3 * w + d - 1, d) <= size]
@@ -134,7 +137,10 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
         ),
         "echo state network": (
             Forecaster(EchoState(units=size, random_state=seed), window=4),
-            {"features__input_scaling": [0.05, 0.12, 0.3], "features__spectral_radius": [1e-3, 0.3]},
+            {
+                "features__input_scaling": [0.05, 0.12, 0.3],
+                "features__spectral_radius": [1e-3, 0.3],
+            },
         ),
         "polynomials": (
             Forecaster(PolynomialFeatures(include_bias=False)),
@@ -153,3 +159,30 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
             {"features__input_scale": scales},
         ),
     }
+
+
+def compare(model: Forecaster, train: Any, val: Any, test: Any, steps: int = 1) -> pd.Series:
+    """Test MSE `steps` rows ahead, in z-scores, beside persistence and a linear model.
+
+    The linear model's window is chosen on `val`. All three are scored on the same rows.
+    """
+    windows = [w for w in WINDOWS if w == 1 or w <= min(len(val), len(test), len(train) / 2) / 3]
+    models = {
+        "persistence": persistence().fit(train),
+        "linear": search(Forecaster("passthrough"), {"window": windows}, train, val),
+        "reservoir": model,
+    }
+    predicted = {name: each.predict(test, steps).to_numpy() for name, each in models.items()}
+    truth = as_series(test).to_numpy()[-min(map(len, predicted.values())) :]
+    misses = {name: (rows[-len(truth) :] - truth) / model.std_ for name, rows in predicted.items()}
+    scores = pd.Series({name: np.mean(miss**2) for name, miss in misses.items()})
+    return scores.fillna(np.inf).rename("test MSE (z-scores)")
+
+
+def verdict(scores: pd.Series) -> str:
+    """Say in words what `compare` found. A gain under a tenth does not count as one."""
+    rival = scores.drop("reservoir").idxmin()
+    name = "the linear model" if rival == "linear" else rival
+    if scores["reservoir"] < 0.9 * scores[rival]:
+        return f"The reservoir beats both simple models. The closer one is {name}."
+    return f"The reservoir does not clearly beat {name}. On this series, use the simpler model."

@@ -1,7 +1,8 @@
 """Load, split, scale and window a time series."""
 
 from collections.abc import Sequence
-from importlib.resources import files
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from .validation import as_series, whole_number
 
+FOLDER = Path(__file__).with_name("datasets")
+EXAMPLE_FILE = FOLDER / "weather.csv"  # simulated daily readings, to stand in for a user's file
 DATASETS = ("lorenz", "lorenz_1000", "henon_1000", "mackey_1000", "laser")
 LORENZ_EXPONENT = 0.9056  # the largest Lyapunov exponent, per unit of time (Sprott)
 
@@ -27,8 +30,18 @@ def load_dataset(name: str) -> pd.DataFrame:
         from reservoirpy.datasets import santafe_laser
 
         return pd.DataFrame(santafe_laser(), columns=["intensity"], dtype=float).rename_axis("time")
-    with (files(__package__) / "datasets" / f"{name}.csv").open("rb") as file:
-        return pd.read_csv(file, index_col="time", float_precision="round_trip")
+    exact = dict.fromkeys("xyz", float)  # pandas' own parser has not always kept the last bit
+    return pd.read_csv(FOLDER / f"{name}.csv", index_col="time", converters=exact)
+
+
+def save_series(series: pd.DataFrame, path: str | Path) -> Path:
+    """Write a CSV file and return its path. A name that is taken gets a number: a-2.csv."""
+    wanted = path = Path(path)
+    numbers = count(2)
+    while path.exists():
+        path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
+    series.to_csv(path, mode="x")
+    return path
 
 
 def split(

@@ -80,8 +80,9 @@ def run(
     if train.shape[1] == 1:  # the state is hidden, so the past must stand in for it
         memories = [(16, [0, 1, 2, 3]), (16, [0, 5, 10, 15]), (16, [0, 13, 14, 15])]
     grid = [{"window": [window], "lags": [lags]} | scale for window, lags in memories]
-    steps = [1] if direct else sorted({1, min(k, 25)})
-    best = search(Forecaster(features, horizon=k if direct else 1), grid, train, val, steps)
+    best = search(
+        Forecaster(features, horizon=k if direct else 1), grid, train, val, 1 if k == 1 else None
+    )
 
     def with_seed(seed: int) -> float:
         return score(clone(best).set_params(features__random_state=seed).fit(train, val), data, k)

@@ -14,12 +14,14 @@ from .data import scaling, sliding
 from .readout import Readout, RidgeReadout, ShotNoiseReadout
 from .reservoir import PhotonicReservoir
 from .timeline import future_index
-from .validation import as_series, check_columns, column_names, whole_number
+from .validation import as_series, check_columns, column_names, time_step, whole_number
 
 BATCH_ROWS = 512
 MIN_PAIRS = 5
 MAX_TRAINING_VALUES = 500_000_000  # rows x features: 4 GB
 MAX_STEPS = 10_000_000
+LOST = 4.0  # squared error, in z-scores, past which all free runs are equally bad
+PRECISE = 1e-6  # one-step MSE, in z-scores, below which more precision earns no credit
 ESCAPE = 100.0  # training standard deviations beyond its start at which a forecast has diverged
 
 
@@ -55,6 +57,8 @@ class Forecaster(BaseEstimator):
     (20, 3)
     """
 
+    features_: Any
+
     def __init__(
         self,
         features: Any = None,
@@ -75,7 +79,7 @@ class Forecaster(BaseEstimator):
         """Learn the scaling and the readout from `train`; `val` picks the ridge strength."""
         fitted = copy(self)  # an error or an interrupt leaves this model as it was
         fitted._fit(train, val)
-        vars(self).update(vars(fitted))
+        self.__dict__.update(vars(fitted))
         return self
 
     def predict(self, series: Any, steps: int = 1) -> pd.DataFrame:
@@ -87,16 +91,7 @@ class Forecaster(BaseEstimator):
         steps = whole_number("steps", steps)
         first = self._fitted_window() + self.horizon_ + steps - 2
         series, z = self._z_scores(series, "series", first + 1)
-        windows = sliding(z, self.window_)[: len(z) - first]
-        predicted = np.empty((len(windows), z.shape[1]))
-        for start in range(0, len(windows), BATCH_ROWS):
-            batch = windows[start : start + BATCH_ROWS]
-            predicted[start : start + BATCH_ROWS] = (
-                self._step(batch.reshape(len(batch), -1))
-                if steps == 1
-                else self._run(batch, steps)[:, -1]
-            )
-        return self._report(predicted, series.index[first:])
+        return self._report(self._ahead(z, steps), series.index[first:])
 
     def rollout(self, history: Any, n_steps: int) -> pd.DataFrame:
         """Run freely for `n_steps` rows from the end of `history`.
@@ -116,11 +111,10 @@ class Forecaster(BaseEstimator):
         self.window_ = whole_number("window", self.window)
         self.horizon_ = whole_number("horizon", self.horizon)
         span = self.window_ + self.horizon_
-        self._names = column_names(train)
+        self._names, timed = column_names(train), isinstance(train, pd.Series | pd.DataFrame)
         train = as_series(train, "train", span + MIN_PAIRS - 1)
         self.columns_ = train.columns
-        numeric = train.index.dtype.kind in "iuf"
-        self.step_ = (train.index[-1] - train.index[0]) / (len(train) - 1) if numeric else None
+        self.step_, self._timed = time_step(train.index), timed
         self.mean_, self.std_ = scaling(train)
         z = self._z_scores(train, "train", span)[1]
         z_val = None if val is None else self._z_scores(val, "val", span)[1]
@@ -147,6 +141,37 @@ class Forecaster(BaseEstimator):
             val_windows, extra["y_val"] = self._pairs(z_val)
             extra["X_val"] = self._design_in_batches(val_windows, exact)
         self.readout_.fit(design, targets if targets.shape[1] > 1 else targets[:, 0], **extra)
+        if self.window_ > 1 and self.horizon_ == 1 and getattr(self.readout_, "path_", None):
+            self._steady(z_val)
+
+    def _steady(self, z_val: Any) -> None:
+        """Raise the ridge strength where that helps free runs more than it harms single steps.
+
+        Rows of a window nearly determine each other, so the readout has never seen them
+        disagree, and the best one-step weights can amplify the model's own errors.
+        """
+        ridge = self.readout_
+        path, errors = {ridge.alpha_: ridge.coef_} | ridge.path_, {}
+        for alpha, ridge.coef_ in path.items():
+            errors[alpha] = self._skill(z_val)
+            if errors[alpha] > 1.5 * min(errors.values()):
+                break
+        ridge.alpha_ = float(min(errors, key=errors.__getitem__))
+        ridge.coef_ = path[ridge.alpha_]
+
+    def _skill(self, z: np.ndarray) -> float:
+        """One error for single steps and free runs together.
+
+        It is a geometric mean of MSEs in z-scores: two parts one step ahead, one part along 20
+        free runs of up to 100 steps. Among very precise models, the free runs alone decide.
+        """
+        n_steps = max(1, min(100, (len(z) - self.window_) // 2))
+        runs = sliding(z, self.window_ + n_steps)
+        runs = runs[np.linspace(0, len(runs) - 1, 20).astype(int)]
+        miss = self._run(runs[:, : self.window_], n_steps) - runs[:, self.window_ :]
+        free = np.fmin(miss**2, LOST).mean()
+        one_step = np.mean((self._ahead(z, 1) - z[self.window_ :]) ** 2)
+        return float(np.cbrt((one_step + PRECISE) ** 2 * free))
 
     def _pairs(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Flat windows, oldest row first, and what the readout should make of each."""
@@ -166,7 +191,10 @@ class Forecaster(BaseEstimator):
             chosen = np.arange(windows.shape[1]).reshape(-1, width)[::-1][lags].ravel()
             encoder = np.equal.outer(np.arange(windows.shape[1]), chosen).astype(float)
             windows = windows[:, chosen]
-        if isinstance(self.features_, PhotonicReservoir) and np.ndim(self.features_.input_scale) < 2:
+        if (
+            isinstance(self.features_, PhotonicReservoir)
+            and np.ndim(self.features_.input_scale) < 2
+        ):
             n_modes = self.features_.n_modes
             if 1 < whole_number("n_modes", n_modes) < windows.shape[1]:
                 variances, axes = np.linalg.eigh(np.cov(windows.T))
@@ -210,6 +238,18 @@ class Forecaster(BaseEstimator):
         output = predict(self._design(windows)).reshape(len(windows), -1)
         return output + windows[:, -output.shape[1] :] if self.predict_change else output
 
+    def _ahead(self, z: np.ndarray, steps: int) -> np.ndarray:
+        windows = sliding(z, self.window_)[: 1 - self.horizon_ - steps]
+        predicted = np.empty((len(windows), z.shape[1]))
+        for start in range(0, len(windows), BATCH_ROWS):
+            batch = windows[start : start + BATCH_ROWS]
+            predicted[start : start + BATCH_ROWS] = (
+                self._step(batch.reshape(len(batch), -1))
+                if steps == 1
+                else self._run(batch, steps)[:, -1]
+            )
+        return predicted
+
     def _run(self, windows: np.ndarray, n_steps: int) -> np.ndarray:
         """Run freely from a batch of windows: (starts, n_steps, columns), NaN once diverged."""
         if self.horizon_ != 1:
@@ -237,6 +277,12 @@ class Forecaster(BaseEstimator):
     def _z_scores(self, data: Any, name: str, min_rows: int) -> tuple[pd.DataFrame, np.ndarray]:
         series = as_series(data, name, min_rows)
         check_columns(data, len(self.columns_), self._names, name)
+        step = time_step(data.index) if isinstance(data, pd.Series | pd.DataFrame) else None
+        if self._timed and step and self.step_ and abs(step / self.step_ - 1) > 0.1:
+            raise ValueError(
+                f"{name} has a time step of {step:g}, but the model learnt steps of "
+                f"{self.step_:g}. Resample it or, if only its index is off, pass .to_numpy()."
+            )
         return series, np.ascontiguousarray((series.to_numpy() - self.mean_) / self.std_)
 
     def _report(self, z: np.ndarray, index: pd.Index) -> pd.DataFrame:

@@ -106,7 +106,9 @@ def lyapunov_spectrum(model: Forecaster, history: Any, n_steps: int = 20_000) ->
     windows = sliding(path, len(z))[:-1]
     for batch in np.array_split(windows, -(-len(windows) * size // 512)):
         flat = batch.reshape(len(batch), 1, size)
-        up, down = (model._step((flat + h * np.eye(size)).reshape(-1, size)) for h in (nudge, -nudge))
+        up, down = (
+            model._step((flat + h * np.eye(size)).reshape(-1, size)) for h in (nudge, -nudge)
+        )
         for slopes in ((up - down) / (2 * nudge)).reshape(-1, size, width):
             frame, stretch = np.linalg.qr(np.vstack([shift, slopes.T]) @ frame)
             growth += np.log(np.abs(stretch.diagonal()))

@@ -82,7 +82,9 @@ def _add_lone_photon(counts: Counts, lone: np.ndarray) -> Counts:
 class Mixture:
     """Probabilities of all outcomes, fewest photons first, for the given sources."""
 
-    def __init__(self, unitaries: np.ndarray, sources: list[Emission], n_phases: int, keep: Any):
+    def __init__(
+        self, unitaries: np.ndarray, sources: list[Emission], n_phases: int, keep: Any
+    ) -> None:
         self.sources, self.keep = sources, keep
         self.choices = [sorted({shared for shared, _ in source}) for source in sources]
         if np.prod([len(choice) for choice in self.choices]) > MAX_GROUPS:

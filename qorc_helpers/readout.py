@@ -8,12 +8,18 @@ from scipy.linalg import qr, svd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from .validation import as_matrix, check_columns, whole_number
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
+TIE_BREAK = ALPHAS**-0.002  # 0.5% per decade, so that luck does not pick a fit to rounding noise
 BLOCK_ROWS = 8192
+
+
+def _blocks(n_rows: int) -> list[slice]:
+    return list(gen_batches(n_rows, BLOCK_ROWS))
 
 
 def _pairs(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -26,7 +32,7 @@ def _pairs(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
 def _standardiser(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Column means and deviations. A constant column gets infinity, which scales it to zero."""
     mean = X.mean(axis=0)
-    blocks = (X[start : start + BLOCK_ROWS] - mean for start in range(0, len(X), BLOCK_ROWS))
+    blocks = (X[rows] - mean for rows in _blocks(len(X)))
     std = np.sqrt(sum(np.einsum("ij,ij->j", block, block) for block in blocks) / len(X))
     return mean, np.where(np.ptp(X, axis=0) > 1e-14 * np.abs(mean), std, np.inf)
 
@@ -63,7 +69,14 @@ class RidgeReadout(Readout):
     alpha : float or None
         None picks the power of ten with the least validation error. Without validation
         rows, the last fifth of the training rows is held out for that choice.
+
+    Attributes
+    ----------
+    path_ : dict
+        The weights for larger alphas, a factor 100 apart, if validation rows chose.
     """
+
+    alpha_: float
 
     def __init__(self, alpha: float | None = None) -> None:
         self.alpha = alpha
@@ -73,7 +86,7 @@ class RidgeReadout(Readout):
         if self.alpha is not None and not 0 < self.alpha < np.inf:
             raise ValueError(f"alpha must be above 0, or None to choose it, not {self.alpha!r}.")
         X, y = self._start(X, y)
-        alpha = self.alpha
+        alpha, self.path_ = self.alpha, {}
         if alpha is None and X_val is None:
             if len(X) < 5:
                 raise ValueError("Too few rows to choose alpha: give at least 5, or set alpha.")
@@ -95,9 +108,24 @@ class RidgeReadout(Readout):
             errors = np.array([np.mean((projected @ weights(a) - wanted) ** 2) for a in ALPHAS])
             if noise is not None:
                 spread = directions.T @ noise @ directions
-                errors += [np.abs(np.vdot(w, spread @ w)) / y.shape[1] for w in map(weights, ALPHAS)]
-            alpha = ALPHAS[errors.argmin()]
+                errors += [
+                    np.abs(np.vdot(w, spread @ w)) / y.shape[1] for w in map(weights, ALPHAS)
+                ]
+            alpha = ALPHAS[(errors * TIE_BREAK).argmin()]
+            worse = (alpha < ALPHAS) & (errors > 1.2 * errors.min())
+            self.path_ = {a: (directions @ weights(a)).T for a in ALPHAS[worse][::2]}
         self.alpha_, self.coef_ = float(alpha), (directions @ weights(alpha)).T
+
+        # One round of refinement removes the solver's own rounding from the strong directions.
+        strong = singular > 1e-9 * singular[0]
+        pull, offset = 0.0, 0.0
+        for rows in _blocks(len(X)):
+            residual = y[rows] - self._predict(X[rows])
+            pull, offset = pull + (X[rows] - self.mean_).T @ residual, offset + residual.sum(axis=0)
+        if noise is None:
+            slope = directions.T @ pull - alpha * weights(alpha)
+            self.coef_ += (directions @ ((strong / (singular**2 + alpha))[:, None] * slope)).T
+        self.intercept_ += offset / len(X)
         return self
 
     def _compress(self, X: np.ndarray, y: np.ndarray, noise: Any) -> np.ndarray:
@@ -107,8 +135,7 @@ class RidgeReadout(Readout):
             variances, axes = np.linalg.eigh(noise / np.outer(self.scale_, self.scale_))
             penalty = (axes * np.sqrt(len(X) * variances.clip(0))).T
             triangle = np.pad(penalty, [(0, 0), (0, y.shape[1])])
-        for start in range(0, len(X), BLOCK_ROWS):
-            rows = slice(start, start + BLOCK_ROWS)
+        for rows in _blocks(len(X)):
             block = np.hstack([(X[rows] - self.mean_) / self.scale_, y[rows] - self.intercept_])
             triangle = qr(np.vstack([triangle, block]), mode="raw", overwrite_a=True)[1]
         return triangle

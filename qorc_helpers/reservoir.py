@@ -96,10 +96,12 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
             else Mixture(unitaries, sources, n_phases, keep)
         )
         self._set_detectors(counted, m)
+        if self.unitaries is not None or np.ndim(self.input_scale) == 2:
+            self._check_response(scale / np.abs(scale).max())
         self._rng, self.scale_ = rng, scale
         self._names, self.n_features_in_ = column_names(X), n_columns
         self.unitaries_, self.input_state_ = unitaries, list(state)
-        vars(self).pop("_layer", None)
+        self.__dict__.pop("_layer", None)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -247,6 +249,14 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
                 "Use more modes than photons, or measurement='fock'."
             )
         return m, n
+
+    def _check_response(self, scale: np.ndarray) -> None:
+        p = self._probabilities(np.random.default_rng(0).uniform(-3, 3, (4, len(scale))) @ scale)
+        if np.ptp(p, axis=0).max() < 1e-12 * p.max():
+            raise ValueError(
+                "These unitaries and scales give constant features. Use interferometers that "
+                "mix the modes, and phases that differ from mode to mode."
+            )
 
     def _scale_matrix(self, n_columns: int) -> np.ndarray:
         scale = as_matrix(np.atleast_1d(self.input_scale), "input_scale")

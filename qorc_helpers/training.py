@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from tqdm.auto import tqdm
 
 from .data import scaling
+from .progress import progress
 from .reservoir import PhotonicReservoir
 from .validation import as_series, whole_number
 
@@ -49,12 +49,14 @@ def _minimise(loss: Callable, parameters: list, n_steps: int) -> list[float]:
         bar.update()
         return value
 
-    with tqdm(total=n_steps, desc="Training the circuit", leave=False) as bar:
+    with progress(label="Training the circuit", total=n_steps) as bar:
         optimiser.step(closure)
     return losses
 
 
-def train_circuit(reservoir: PhotonicReservoir, train: Any, n_steps: int = 200) -> PhotonicReservoir:
+def train_circuit(
+    reservoir: PhotonicReservoir, train: Any, n_steps: int = 200
+) -> PhotonicReservoir:
     """Return a reservoir whose interferometers and input scales resist its shot noise.
 
     The result is frozen: it is an ordinary `PhotonicReservoir` for a `Forecaster` with window 1.

@@ -1,7 +1,6 @@
 """Choose settings on validation data. All the work goes through joblib."""
 
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from math import comb
 from typing import Any
@@ -12,16 +11,15 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from threadpoolctl import ThreadpoolController
-from tqdm.auto import tqdm
 
-from .forecaster import DivergenceWarning, Forecaster
+from .forecaster import Forecaster
+from .progress import progress
 from .reservoir import PhotonicReservoir
 from .validation import as_series, check_columns, column_names, whole_number
 
 WINDOWS = (1, 2, 3, 4, 6, 8, 12, 16)
 SCALES = (0.02, 0.04, 0.08, 0.15, 0.3, 0.5, 0.8, 1.3)
 SIZES = ((4, 1), (5, 2), (6, 3), (8, 3), (7, 4), (8, 4), (7, 5), (8, 5))  # (modes, photons)
-WORST = 100.0  # the squared error, in z-scores, that a diverged row counts as
 
 
 def _one_thread(function: Callable, **settings: Any) -> Any:
@@ -49,26 +47,23 @@ def sweep(function: Callable, grid: Any, n_jobs: int | None = None) -> pd.DataFr
     combinations = list(ParameterGrid(grid))
     jobs = (delayed(_one_thread)(function, **settings) for settings in combinations)
     results = Parallel(n_jobs, return_as="generator")(jobs)
-    progress = tqdm(results, total=len(combinations), leave=False)
+    results = list(progress(results, "Trying settings", len(combinations)))
     return pd.DataFrame(
         settings | (result if isinstance(result, dict) else {"result": result})
-        for settings, result in zip(combinations, list(progress), strict=True)
+        for settings, result in zip(combinations, results, strict=True)
     )
 
 
 def _score(
-    model: Forecaster, train: Any, val: Any, steps: Sequence[int], skip: int, /, **settings: Any
+    model: Forecaster, train: Any, val: Any, steps: int | None, skip: int, /, **settings: Any
 ) -> dict:
-    """The geometric mean, over `steps`, of the validation MSE in z-scores."""
+    """Fit with these settings and score the validation rows after the first `skip`."""
     fitted = clone(model).set_params(**clone(settings, safe=False)).fit(train, val)
-    scores = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DivergenceWarning)
-        for k in steps:
-            predicted = fitted.predict(val.iloc[skip - fitted.window_ :], k).to_numpy()
-            miss = (predicted - val.to_numpy()[-len(predicted) :]) / fitted.std_
-            scores.append(np.fmin(miss**2, WORST).mean())
-    return {"error": np.prod(np.power(scores, 1 / len(scores)))}
+    z = fitted._z_scores(val, "val", 1)[1][skip - fitted.window_ :]
+    if steps is None and fitted.horizon_ == 1:
+        return {"error": fitted._skill(z)}
+    predicted = fitted._ahead(z, steps or 1)
+    return {"error": np.fmin(np.mean((predicted - z[-len(predicted) :]) ** 2), np.inf)}
 
 
 def _refit(model: Forecaster, settings: dict, table: pd.DataFrame, train: Any, val: Any) -> Any:
@@ -83,18 +78,19 @@ def search(
     grid: Any,
     train: Any,
     val: Any,
-    steps: Sequence[int] = (1,),
+    steps: int | None = None,
     n_jobs: int | None = None,
 ) -> Forecaster:
     """Try each combination in `grid` on `model`, and return the best, fitted.
 
     `grid` uses scikit-learn's names, such as ``{"features__input_scale": [0.1, 0.3]}``. The
-    score is the validation MSE in z-scores `steps` rows ahead; with several, their geometric
-    mean. The result's `search_` is the table of all that was tried, best first.
+    score is the validation MSE in z-scores `steps` rows ahead. By default it is a geometric mean
+    of two parts one-step MSE (plus 1e-6) and one part MSE of free runs of up to 100 steps. The
+    result's `search_` is the table of all that was tried, best first.
     """
     combinations = list(ParameterGrid(grid))
     skip = max(whole_number("window", each.get("window", model.window)) for each in combinations)
-    val = as_series(val, "val", skip + max(steps))
+    val = as_series(val, "val", skip + (1 if steps is None else whole_number("steps", steps)))
     table = sweep(partial(_score, model, train, val, steps, skip), grid, n_jobs)
     return _refit(model, combinations[table["error"].argmin()], table, train, val)
 
@@ -114,8 +110,8 @@ def tune(
     """Search window, input scale and circuit size; return the best fitted `Forecaster`.
 
     Three rounds: each window with a middling circuit; each size for the best windows; each
-    scale for the best sizes. The score joins the validation errors 1 and 10 steps ahead, so a
-    model must also run freely. The result's `search_` is the table of all that was tried.
+    scale for the best sizes. The score is that of `search`, so a model must also run
+    freely. The result's `search_` is the table of all that was tried.
     """
     names, train = column_names(train), as_series(train, "train", min_rows=20)
     n_columns = train.shape[1]
@@ -128,7 +124,7 @@ def tune(
     encodings += [(w, (0, w - 3, w - 2, w - 1)) for w in windows if n_columns == 1 and w > 6]
 
     model = Forecaster(PhotonicReservoir(random_state=random_state))
-    score = partial(_score, model, train, val, (1, min(10, len(val) // 3)), windows[-1])
+    score = partial(_score, model, train, val, None, windows[-1])
     keys = "window", "lags", "features__n_modes", "features__n_photons", "features__input_scale"
     tried: dict[tuple, float] = {}
 
@@ -140,15 +136,16 @@ def tune(
             tried.update(zip(new, sweep(score, grid, n_jobs)["error"], strict=True))
         return sorted(tried, key=tried.__getitem__)
 
-    def sizes(window: int, lags: Any, most: float = np.inf) -> list[tuple[int, int]]:
+    def sizes(encoding: tuple, most: float = np.inf) -> list[tuple[int, int]]:
+        window, lags = encoding
         circuits = _circuits(n_columns * (len(lags) if lags else window), n_columns)
         most = min(most, max(len(train), 60))
         return [size for size in circuits if comb(sum(size) - 1, size[1]) <= most]
 
-    ranked = attempt([(*e, *sizes(*e, 215)[-1], scale) for e in encodings for scale in (0.15, 0.5)])
+    ranked = attempt([(*e, *sizes(e, 215)[-1], scale) for e in encodings for scale in (0.15, 0.5)])
     best_scale = {each[:2]: each[-1] for each in reversed(ranked)}
     finalists = [*list(dict.fromkeys(each[:2] for each in ranked))[:2], (1, None)]
-    ranked = attempt([(*e, *size, best_scale[e]) for e in finalists for size in sizes(*e)])
+    ranked = attempt([(*e, *size, best_scale[e]) for e in finalists for size in sizes(e)])
     ranked = attempt([(*each[:-1], scale) for each in ranked[:2] for scale in SCALES])
 
     columns = [key.removeprefix("features__") for key in keys]

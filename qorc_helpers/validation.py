@@ -67,6 +67,13 @@ def as_series(data: Any, name: str = "series", min_rows: int = 1) -> pd.DataFram
     return pd.DataFrame(values, index, labelled.columns, copy=False)
 
 
+def time_step(index: pd.Index) -> float | None:
+    """The spacing of a numeric index; None for dates, text or a single row."""
+    if index.dtype.kind not in "iuf" or len(index) < 2:
+        return None
+    return float(index[-1] - index[0]) / (len(index) - 1)
+
+
 def column_names(data: Any) -> list | None:
     """The column labels of a table, or None where the data does not name them."""
     if isinstance(data, pd.Series):

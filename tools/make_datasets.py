@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from reservoirpy import datasets
+from scipy.signal import lfilter
 
 FOLDER = Path(__file__).parents[1] / "qorc_helpers" / "datasets"
 
@@ -48,6 +49,17 @@ def mackey_glass(n_rows: int) -> np.ndarray:
     return np.array(x[17:])
 
 
+def weather(n_days: int) -> pd.DataFrame:
+    """Simulated daily readings: a yearly wave plus linear, random swings. No chaos."""
+    season = -np.cos(2 * np.pi * np.arange(n_days) / 365.25)
+    swings = lfilter([1], [1, -0.75], np.random.default_rng(0).normal(size=(2, n_days)))
+    readings = {
+        "temperature": 11 + 8 * season + 1.8 * swings[0],
+        "humidity": 70 - 7 * season - 2 * swings[0] + 2.5 * swings[1],
+    }
+    return pd.DataFrame(readings, pd.date_range("2021-01-01", periods=n_days, name="date")).round(1)
+
+
 def write(name: str, values: np.ndarray, columns: str, step: float) -> None:
     table = pd.DataFrame(values, columns=list(columns))
     table.insert(0, "time", [f"{row * step:.10g}" for row in range(len(table))])
@@ -59,3 +71,4 @@ if __name__ == "__main__":
     write("lorenz_1000", datasets.lorenz(10_000)[500:1500], "xyz", 300 / 9999)
     write("henon_1000", datasets.henon_map(1000), "xy", 1)
     write("mackey_1000", mackey_glass(1000), "x", 1)
+    weather(1461).to_csv(FOLDER / "weather.csv")

@@ -1,0 +1,168 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# # Can a few photons forecast chaos?
+#
+# **You will be able to**
+#
+# - forecast a chaotic system with a simulated photonic circuit, in about ten lines;
+# - say how long a forecast holds, in the system's own natural unit;
+# - name the fine print that makes the result look so good.
+#
+# **Time:** 15 minutes. **Builds on:** NumPy. No photonics.
+#
+# Run a cell with Shift+Enter, or all of them with *Run > Run All Cells*. Lines that start with
+# `assert` test what the text claims, and stay silent when it is true.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## The whole forecast
+#
+# The Lorenz system is a toy model of the weather with three variables: x, y and z. It is *chaotic*:
+# the smallest error grows until a forecast is useless.
+#
+# We write x, y and z into a fixed optical circuit, the **reservoir**, and send four photons through
+# it. The probabilities of where they come out are our **features**. A weighted sum of the features,
+# the **readout**, gives the next x, y and z. Only those weights are learnt.
+
+# %% slideshow={"slide_type": "slide"}
+import qorc_helpers as qh
+from qorc_helpers import exercises, explorers, plots
+
+plots.use_style()
+series = qh.load_dataset("lorenz")
+train, val, test = qh.split(series, train=700, val=150)  # learn, choose settings, judge
+reservoir = qh.PhotonicReservoir(n_modes=8, n_photons=4)  # a mode is a path for light
+model = qh.Forecaster(reservoir).fit(train, val)
+forecast = model.rollout(val, n_steps=1400)  # carry on from where val ends
+plots.series(test.iloc[:1400], {"photonic forecast": forecast})
+
+# %% [markdown]
+# The model was given the starting point and nothing else: each step is computed from its own
+# previous step. The two curves agree for about a thousand steps, and then part. (The Lorenz
+# variables have no physical unit, so the axes say a.u., arbitrary units.)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## How long is that?
+#
+# In a chaotic system a small error grows by a factor e = 2.718 in a typical time, the **Lyapunov
+# time**. Its inverse is the **Lyapunov exponent**, 0.9056 for the Lorenz system. One step of our
+# data is 0.03 units of time, so one Lyapunov time is about 37 steps.
+#
+# The **valid time** counts the Lyapunov times until a forecast is clearly wrong. One start could be
+# lucky, so we try 50.
+
+# %%
+times = qh.valid_times(model, test, lyapunov_exponent=0.9056)
+plots.scores({"50 starts": times})
+assert times.median() > 25
+
+# %% [markdown]
+# Each dot is a start, the bar spans the middle half of them, and the diamond is the median, also
+# written on the right. It is above 25. Over 25 Lyapunov times an error grows by $e^{25}$, about 70
+# billion, so each single step must be right to more than ten digits.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then move the slider.** With 100 training rows instead of 700, will the forecast hold
+# for a seventh of the time, or more, or less? Where do more rows stop helping?
+
+# %% tags=["nbval-ignore-output"]
+explorers.training_rows.show()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## The fine print
+#
+# The result is real, but three things make it possible.
+#
+# 1. **The simulation is exact.** A real chip cannot report a probability. It is run many times,
+#    each run is a **shot**, and the counts give an estimate.
+# 2. **The data has no noise.** Every row is right to 16 digits.
+# 3. **We see the whole state**: x, y and z.
+#
+# Here is the same circuit with a million shots per step, and then with exact probabilities but data
+# that is rounded to two decimals.
+
+# %% slideshow={"slide_type": "slide"}
+counted = qh.Forecaster(qh.PhotonicReservoir(shots=1_000_000)).fit(train, val)
+rounded = qh.Forecaster(reservoir).fit(train.round(2), val.round(2))
+results = {
+    "exact": times,
+    "a million shots": qh.valid_times(counted, test, 0.9056),
+    "data to two decimals": qh.valid_times(rounded, test.round(2), 0.9056),
+}
+plots.scores(results)
+assert results["a million shots"].median() < 4 and results["data to two decimals"].median() < 8
+
+# %% [markdown]
+# Most of the valid time is gone either way (lessons 7 and 8 win a little of it back). And lesson 6
+# will show that features with no photons in them do as well as the exact circuit. This course
+# claims no quantum advantage: it teaches you to build the method, and to test such claims yourself.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Exercises
+#
+# Replace `None` with your answer and run the cell; the check tells you how you did. The folded cell
+# below each exercise holds a solution.
+#
+# **1.** Convert `n_steps` steps, each of duration `dt`, into Lyapunov times of the Lorenz system.
+
+
+# %%
+def lyapunov_times(n_steps, dt):
+    return None  # your answer here
+
+
+exercises.check(lyapunov_times)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(n_steps, dt):
+    return n_steps * dt * 0.9056
+
+
+exercises.verify("lyapunov_times", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **2.** `forecast` and `truth` are NumPy arrays of one shape. Return the size of the largest miss,
+# whether it is too high or too low.
+
+
+# %%
+def worst_miss(forecast, truth):
+    return None  # your answer here
+
+
+exercises.check(worst_miss)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(forecast, truth):
+    return abs(forecast - truth).max()
+
+
+exercises.verify("worst_miss", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Recap, and the map of the course
+#
+# A fixed circuit and a trained weighted sum forecast chaos for 25 Lyapunov times, given exact
+# probabilities and exact data.
+#
+# | How it works | What it is worth | Beyond Lorenz |
+# | --- | --- | --- |
+# | [1. The data](01_data.ipynb) | [6. Fair baselines](06_baselines.ipynb) | [9. Memory](09_memory.ipynb) |
+# | [2. The circuit](02_circuit.ipynb) | [7. A real chip](07_hardware.ipynb) | [10. A published benchmark](10_benchmark.ipynb) |
+# | [3. The features](03_features.ipynb) | [8. Training the circuit](08_training_the_circuit.ipynb) | [11. Your own data](11_your_data.ipynb) |
+# | [4. The readout](04_readout.ipynb) | | |
+# | [5. Running freely](05_rollout.ipynb) | | |
+#
+# Every term is also in the [glossary](../docs/glossary.md). **Next:** [the data](01_data.ipynb).

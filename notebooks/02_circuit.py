@@ -1,0 +1,222 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# # How does a circuit turn numbers into probabilities?
+#
+# **You will be able to**
+#
+# - predict what one photon, and two, do at a beam splitter;
+# - build the reservoir's circuit in Perceval and write data into it;
+# - run it on many inputs at once with MerLin.
+#
+# **Time:** 40 minutes. **Builds on:** [lesson 1](01_data.ipynb), complex numbers, matrix products.
+
+# %% slideshow={"slide_type": "skip"}
+import merlin as ml
+import numpy as np
+import pandas as pd
+import perceval as pcvl
+import torch
+from scipy.stats import unitary_group
+
+import qorc_helpers as qh
+from qorc_helpers import exercises, explorers, plots
+
+plots.use_style()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## One photon, one beam splitter
+#
+# A **photon** is the smallest portion of light. A **mode** is a path that it can take, drawn as a
+# line. A **beam splitter** is a half-transparent mirror that joins two modes. We build circuits
+# with the library Perceval.
+
+# %%
+splitter = pcvl.Circuit(2).add(0, pcvl.BS())
+plots.circuit(splitter)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# A circuit is described by a matrix of complex numbers called **amplitudes**. Entry `[j, i]` is the
+# amplitude to go from mode i to mode j, and the probability is its squared modulus, `abs(a) ** 2`.
+# The matrix is **unitary**: it keeps the total probability at 1.
+
+# %%
+matrix = np.array(splitter.compute_unitary())
+print(matrix.round(3))
+print("a photon in mode 0 leaves with probabilities", (abs(matrix[:, 0]) ** 2).round(3))
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## A phase steers the photon
+#
+# A **phase shifter** delays the light in one mode, which multiplies its amplitude by
+# $e^{i\varphi}$. The angle $\varphi$ is the **phase**. Alone it changes no probability. But between
+# two beam splitters the photon has two routes to each exit, and *the amplitudes of the routes add*
+# before we square. They can reinforce or cancel: this is **interference**.
+
+# %%
+interferometer = pcvl.Circuit(2).add(0, pcvl.BS()).add(0, pcvl.PS(pcvl.P("phi"))).add(0, pcvl.BS())
+plots.circuit(interferometer)
+
+# %% slideshow={"slide_type": "slide"}
+angles = np.linspace(0, 2 * np.pi, 100)
+exits = [
+    abs(np.array(interferometer.compute_unitary(assign={"phi": a}))[:, 0]) ** 2 for a in angles
+]
+exits = pd.DataFrame(exits, index=angles, columns=["leaves by mode 0", "leaves by mode 1"])
+plots.lines(exits, "phase (rad)", "probability")
+assert np.allclose(exits["leaves by mode 0"], np.sin(angles / 2) ** 2)
+
+# %% [markdown]
+# A number went in as a phase, and a *nonlinear* function of it came out, $\sin^2(\varphi/2)$. That
+# is what lesson 1 asked for, and one photon is enough to get it.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Two photons: Hong-Ou-Mandel
+#
+# Now send one photon into each side of a single beam splitter. We write a pattern of photons per
+# mode, a **Fock state**, as `[1, 1]`, or just 11. If photons were coins, they would leave by
+# different exits half the time. A `Processor` joins a circuit to a photon source and detectors, so
+# let us ask it.
+
+
+# %% slideshow={"slide_type": "slide"}
+def outcomes(circuit, photons, noise=None):
+    processor = pcvl.Processor("SLOS", circuit, noise=noise)  # SLOS: Perceval's exact simulator
+    processor.min_detected_photons_filter(0)  # report every outcome
+    processor.with_input(pcvl.BasicState(photons))
+    return pd.Series({tuple(state): p for state, p in processor.probs()["results"].items()})
+
+
+# %%
+unlike = pcvl.NoiseModel(indistinguishability=0)  # photons that can be told apart, by colour say
+pair = {
+    "identical": outcomes(splitter, [1, 1]),
+    "distinguishable": outcomes(splitter, [1, 1], unlike),
+}
+pair = pd.DataFrame(pair).fillna(0).sort_index(ascending=False)
+plots.bars(pair)
+assert np.allclose(pair.loc[1, 1], [0, 0.5])
+
+# %% [markdown]
+# Identical photons *never* leave by different exits. There are two ways to end in 11: both keep
+# their mode, with amplitude $\frac{1}{\sqrt2} \cdot \frac{1}{\sqrt2} = \frac12$, or they swap, with
+# amplitude $\frac{i}{\sqrt2} \cdot \frac{i}{\sqrt2} = -\frac12$. Nothing can tell the two ways
+# apart, so they add, to zero. This is the **Hong-Ou-Mandel effect**, and it is the quantum part of
+# our reservoir. Photons that share a mode are **bunched**.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## The reservoir
+#
+# The baseline's reservoir is the same sandwich with three modes. Each beam splitter becomes an
+# **interferometer**: a mesh of beam splitters and phase shifters that mixes all modes, described by
+# one unitary matrix U. We draw U at random, once, and never train it. In the middle are three
+# phases, to be set to the z-scores of x, y and z.
+
+# %%
+U = pcvl.Matrix(unitary_group.rvs(3, random_state=np.random.default_rng(0)))
+circuit = pcvl.Circuit(3).add(0, pcvl.Unitary(U))
+for mode in range(3):
+    circuit.add(mode, pcvl.PS(pcvl.P(f"px{mode}")))  # P: a parameter whose value comes later
+circuit.add(0, pcvl.Unitary(U))
+plots.circuit(circuit)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then move the sliders.** Two photons enter as 110, and can leave in six ways. Does one
+# phase move one bar, or all of them? And what happens when you set all three phases to the same
+# value?
+
+# %% tags=["nbval-ignore-output"]
+explorers.phases.show()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# Every bar answers to every phase. Yet three equal phases give exactly the bars of no phases at
+# all. Remember that: it is a flaw, and lesson 3 mends it.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Many inputs at once: MerLin
+#
+# MerLin wraps a Perceval circuit as a layer for torch, the neural-network library. A torch *tensor*
+# is much like a NumPy array. Each row of phases gives a row of probabilities.
+
+# %%
+layer = ml.QuantumLayer(
+    circuit=circuit,
+    input_parameters=["px"],  # parameters whose names start with px are inputs
+    input_state=[1, 1, 0],
+    measurement_strategy=ml.MeasurementStrategy.probs(ml.ComputationSpace.FOCK),  # all outcomes
+    dtype=torch.float64,
+)
+
+# %% slideshow={"slide_type": "slide"}
+phases = np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.5, -2.0]])
+probabilities = layer(torch.tensor(phases)).detach().numpy()
+pd.DataFrame(probabilities, columns=[str(key) for key in layer.output_keys]).round(3)
+
+# %% [markdown]
+# The first two rows are the bars that the sliders started with. From now on `qh.PhotonicReservoir`
+# builds this circuit for us. It multiplies its input by `input_scale` to get the phases.
+
+# %%
+reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0, random_state=0)
+assert np.allclose(reservoir.fit_transform(phases), probabilities, rtol=0, atol=1e-12)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Exercises
+#
+# **1.** One photon enters each mode of a two-mode circuit with the 2 × 2 matrix `U`. The photons
+# are identical. Return the probability that they leave by different exits.
+
+
+# %%
+def coincidence(U):
+    return None  # your answer here
+
+
+exercises.check(coincidence)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(U):
+    return abs(U[0, 0] * U[1, 1] + U[0, 1] * U[1, 0]) ** 2
+
+
+exercises.verify("coincidence", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **2.** Return the matrix of the whole reservoir: `U`, then the array `phases` (one per mode), then
+# `U` again. `np.diag` turns a list of factors into a matrix.
+
+
+# %%
+def circuit_matrix(U, phases):
+    return None  # your answer here
+
+
+exercises.check(circuit_matrix)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(U, phases):
+    return U @ np.diag(np.exp(1j * phases)) @ U
+
+
+exercises.verify("circuit_matrix", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Recap
+#
+# - Amplitudes add, then get squared. That turns a phase into a nonlinear function.
+# - Identical photons also interfere with each other.
+# - The reservoir is interferometer, data as phases, interferometer.
+#
+# **Next:** [the features](03_features.ipynb).

@@ -1,0 +1,243 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# # What is really in the features?
+#
+# **You will be able to**
+#
+# - turn a series into features, with three kinds of measurement;
+# - count how many features are independent, and spot a blind direction;
+# - write the reservoir as a Fourier series, and say what more photons add.
+#
+# **Time:** 45 minutes. **Builds on:** [lesson 2](02_circuit.ipynb).
+
+# %% slideshow={"slide_type": "skip"}
+import itertools
+
+import numpy as np
+import pandas as pd
+import torch
+
+import qorc_helpers as qh
+from qorc_helpers import exercises, explorers, plots
+
+plots.use_style()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Compute the features once
+#
+# The circuit never changes, so each row's features are computed once and reused. We pass the rows
+# to MerLin in **batches**: many at a time for speed, but not all at once, which bounds the memory.
+
+# %%
+train, val, test = qh.split(qh.load_dataset("lorenz_1000"))
+z = (train - train.mean()) / train.std(ddof=0)
+reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0).fit(z)
+batches = torch.tensor(z.to_numpy()).split(256)
+features = torch.cat([reservoir.layer_(batch) for batch in batches]).detach().numpy()
+features.shape
+
+# %% slideshow={"slide_type": "slide"}
+table = pd.DataFrame(features, index=z.index, columns=reservoir.get_feature_names_out())
+plots.lines(table.iloc[:120, :3], "time (a.u.)", "probability")
+
+# %% [markdown]
+# Three of the six features, named by their outcome: `|1,1,0>` is one photon in each of the first
+# two modes. Each depends on the present row only. The circuit has no memory, so strictly it is an
+# *extreme learning machine*: a fixed random feature map. For Lorenz that is all we need.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Three ways to measure
+#
+# - `"fock"` keeps the probability of every pattern, bunched or not.
+# - `"unbunched"` throws away each run in which photons share a mode, and rescales the rest to add
+#   up to 1. Throwing runs away is **post-selection**. The baseline does this.
+# - `"mode_means"` keeps only the average number of photons in each mode.
+
+# %%
+kinds = {
+    kind: qh.PhotonicReservoir(3, 2, input_scale=1.0, measurement=kind).fit(z)
+    for kind in ["fock", "unbunched", "mode_means"]
+}
+summary = {kind: [len(r.outcomes_), r.kept_fraction(z).mean()] for kind, r in kinds.items()}
+pd.DataFrame.from_dict(summary, "index", columns=["features", "share of runs kept"]).round(2)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## How many are independent?
+#
+# A feature that is a weighted sum of the others tells a readout nothing new. The number of
+# independent features is the **rank** of the feature table. We subtract each column's mean first,
+# because a constant carries no information either.
+
+
+# %%
+def rank(values):
+    return int(np.linalg.matrix_rank(values - values.mean(axis=0), tol=1e-9))
+
+
+{kind: rank(r.transform(z)) for kind, r in kinds.items()}
+
+# %% [markdown]
+# Each is one less than the number of features, as their sum is fixed. The baseline's three features
+# carry two numbers, fewer than the three that went in. With three photons in three modes it would
+# be worse still: the only unbunched outcome is 111, a constant.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## A blind direction
+#
+# In lesson 2, equal phases changed nothing. Adding the same amount to every mode's phase multiplies
+# all amplitudes by one factor of modulus 1, and squaring removes it. So the baseline cannot tell
+# (x, y, z) from (x + c, y + c, z + c), in z-scores. The cure is a fourth mode that carries no data,
+# as a reference.
+
+# %%
+shifts = np.linspace(-2, 2, 50)
+shifted = z.to_numpy()[0] + shifts[:, None]
+first = {m: qh.PhotonicReservoir(m, 2, 1.0).fit_transform(shifted)[:, 0] for m in (3, 4)}
+first = pd.DataFrame(first, index=shifts).add_suffix(" modes")
+plots.lines(first, "c, added to all three phases (rad)", "first feature (probability)")
+assert np.ptp(first["3 modes"]) < 1e-12 and np.ptp(first["4 modes"]) > 0.01
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## What do more photons add?
+#
+# The explorer uses seven modes. On the left, three features as the first phase goes once round. On
+# the right, the strength of each independent direction in the features (their *singular values*).
+# Those near $10^{-16}$ are only rounding error, and do not count.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then move the sliders.** With more photons, do the curves get more wiggles? Does that
+# also hold for `mode_means`?
+
+# %% tags=["nbval-ignore-output"]
+explorers.photons.show()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## The reservoir is a Fourier series
+#
+# A photon that passes the first phase shifter picks up $e^{i\varphi}$; k photons pick up
+# $e^{ik\varphi}$. So with n photons, a feature is a sum of waves, a **Fourier series**, with
+# **frequencies** from 0 to n. A Fourier transform of one feature shows it.
+
+# %%
+turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)[:, None]
+sweeps = {n: qh.PhotonicReservoir(4, n, 1.0).fit_transform(turn)[:, 0] for n in (1, 2, 4)}
+sizes = pd.DataFrame({f"n = {n}": abs(np.fft.rfft(p / p.sum()))[:7] for n, p in sweeps.items()})
+plots.lines(sizes.clip(1e-16), "frequency (waves per turn)", "size of the wave (relative)", log="y")
+assert list((sizes > 1e-12).sum()) == [2, 3, 5]
+
+# %% [markdown]
+# Past frequency n there is nothing but rounding error. One photon is already nonlinear; more
+# photons add frequencies.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# With three phases $\varphi = (\varphi_0, \varphi_1, \varphi_2)$, a frequency is a triple
+# $k = (k_0, k_1, k_2)$ that counts the photons passing each shifter. Each feature is
+#
+# $$p(\varphi) = \Big|\sum_{k_0 + k_1 + k_2 \le n} c_k\, e^{i\,k\cdot\varphi}\Big|^2 ,$$
+#
+# and the random interferometer only sets the coefficients $c_k$. Multiplied out, the square holds
+# the *differences* of two frequencies. Counting them should give the most that any rank can be.
+
+
+# %%
+def n_waves(n_photons):
+    triples = itertools.product(range(n_photons + 1), repeat=3)
+    frequencies = np.array([k for k in triples if sum(k) <= n_photons])
+    return len(frequencies), len({tuple(a - b) for a in frequencies for b in frequencies})
+
+
+scattered = np.random.default_rng(0).uniform(-np.pi, np.pi, (1000, 3))
+default = qh.PhotonicReservoir(n_modes=8, n_photons=4, input_scale=1.0).fit_transform(scattered)
+print("frequencies and their differences:", n_waves(4))
+print("features and their rank:", (default.shape[1], rank(default)))
+
+# %% [markdown]
+# The circuit of lesson 0 has 330 features, but they span only the 309 waves: 308 independent ones
+# and the constant. More modes could not add another.
+#
+# The series is also a shortcut. `transform` finds the coefficients once and then only evaluates 35
+# terms per outcome, which is several times faster than MerLin's layer and gives the same numbers.
+
+# %%
+assert np.allclose(reservoir.transform(z), features, rtol=0, atol=1e-12)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## The input scale
+#
+# Waves repeat. With `input_scale=1`, z-scores that differ by $2\pi$ get the same features, so data
+# far outside the training range is mistaken for data inside it (**aliasing**). A smaller scale uses
+# a short, gently curved piece of each wave.
+
+# %%
+wide = np.linspace(-7, 7, 300)
+curves = {s: qh.PhotonicReservoir(8, 4, s).fit_transform(wide)[:, 100] for s in (1.0, 0.15)}
+curves = pd.DataFrame(curves, index=wide).add_prefix("input_scale ")
+plots.lines(curves, "input (z-score)", "one feature (probability)")
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Exercises
+#
+# **1.** In how many patterns can `n_photons` identical photons leave `n_modes` modes? Picture the
+# photons in a row, with walls between the modes. `math.comb(a, b)` counts the ways to pick b places
+# out of a.
+
+# %%
+import math
+
+
+# %%
+def count_outcomes(n_modes, n_photons):
+    return None  # your answer here
+
+
+exercises.check(count_outcomes)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(n_modes, n_photons):
+    return math.comb(n_photons + n_modes - 1, n_photons)
+
+
+exercises.verify("count_outcomes", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **2.** `p` holds one probability per row of `outcomes`, an array of shape (outcomes, modes).
+# Return the post-selected probabilities of the unbunched outcomes.
+
+
+# %%
+def post_select(p, outcomes):
+    return None  # your answer here
+
+
+exercises.check(post_select)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(p, outcomes):
+    kept = p[outcomes.max(axis=1) == 1]
+    return kept / kept.sum()
+
+
+exercises.verify("post_select", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Recap
+#
+# - The baseline's features carry two numbers, and are blind in one direction. Keep every outcome,
+#   and one mode without data.
+# - The features are a Fourier series in the phases. Photons set the frequencies; modes set how many
+#   different sums of them we get.
+#
+# **Next:** [the readout](04_readout.ipynb).

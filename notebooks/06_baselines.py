@@ -1,0 +1,255 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Is it the photons?
+#
+# **You will be able to**
+#
+# - compare feature maps fairly, through one interface;
+# - test whether a model has learnt the attractor itself;
+# - say what noise in the data does to a ranking.
+#
+# **Time:** 45 minutes. **Builds on:** [lesson 5](05_rollout.ipynb).
+
+# %%
+import math
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.kernel_approximation import RBFSampler
+from sklearn.preprocessing import PolynomialFeatures
+
+import qorc_helpers as qh
+from qorc_helpers import baselines, exercises, explorers, plots
+
+plots.use_style()
+train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
+
+# %% [markdown]
+# ## Swap the features, keep the rest
+#
+# The reservoir is a sum of waves with random coefficients. We can make waves without photons:
+# **random Fourier features** are $\cos(k \cdot \text{state} + b)$, with each $k$ drawn from a
+# Gaussian and each $b$ at random. `Forecaster` takes any scikit-learn transformer, so only one
+# argument changes.
+
+# %%
+waves = qh.Forecaster(RBFSampler(n_components=330, gamma=0.02, random_state=0)).fit(train, val)
+photons = qh.Forecaster(qh.PhotonicReservoir()).fit(train, val)
+both = {"330 random waves": waves, "330 photonic features": photons}
+plots.scores({name: qh.valid_times(model, test, 0.9056) for name, model in both.items()})
+
+# %% [markdown]
+# The classical features do at least as well. But one hand-picked setting is not a comparison.
+#
+# ## A fair contest
+#
+# Everyone gets the same rows, at most 330 features, and six settings to try on the validation rows.
+#
+# | Contender | What it is |
+# | --- | --- |
+# | persistence | the guess that nothing changes; it has no settings |
+# | linear | ridge on the last few states, with no features |
+# | MLP alone | lesson 4's quick network on the state, with no reservoir |
+# | NVAR | nonlinear vector autoregression: products of the last few states, as in the library ReservoirPy |
+# | echo state network | ReservoirPy's classical reservoir, a random network with feedback, run over the last four states |
+# | polynomials | all products of x, y and z up to some degree |
+# | distinguishable photons | our circuit, with no interference between photons |
+#
+# `qh.search` tries the settings and returns the best model; lesson 10 looks inside it.
+
+# %%
+best, times = {}, {}
+for name, (model, grid) in qh.progress(baselines.contenders().items()):
+    best[name] = qh.search(model, grid, train, val)
+    times[name] = qh.valid_times(best[name], test, 0.9056)
+plots.scores(times)
+medians = pd.Series({name: each.median() for name, each in times.items()})
+assert medians.iloc[:4].max() < 8 and medians.iloc[4:].between(24, 30).all()
+
+# %% [markdown]
+# Five contenders end between about 26 and 28 Lyapunov times, and the photons are not in front.
+# Distinguishable photons do as well as identical ones, so the Hong-Ou-Mandel effect is not the
+# cause. What the five share is hundreds of smooth features and an exact solve, which takes them
+# close to the 16 digits of a floating-point number.
+#
+# ## Luck and size
+#
+# A random circuit could be a lucky one. Here are ten seeds at each of four sizes, beside random
+# waves and polynomials of about the same number. To keep it quick, the scales are fixed and there
+# are 20 starts.
+
+
+# %%
+def median_time(features):
+    model = qh.Forecaster(features).fit(train, val)
+    return qh.valid_times(model, test, 0.9056, n_starts=20).median()
+
+
+def trial(size, seed):
+    n = math.comb(sum(size) - 1, size[1])  # the number of outcomes, from lesson 3
+    photonic = median_time(qh.PhotonicReservoir(*size, random_state=seed))
+    random = median_time(RBFSampler(n_components=n, gamma=0.02, random_state=seed))
+    return {"n": n, "identical photons": photonic, "random Fourier": random}
+
+
+trials = qh.sweep(trial, {"size": [(6, 2), (6, 3), (6, 4), (8, 4)], "seed": range(10)})
+
+# %%
+by_size = trials.groupby("n")[["identical photons", "random Fourier"]]
+degrees = {
+    math.comb(d + 3, 3) - 1: PolynomialFeatures(d, include_bias=False) for d in (3, 5, 7, 10)
+}
+polynomials = pd.Series({n: median_time(f) for n, f in degrees.items()}, name="polynomials")
+table = pd.concat([by_size.median(), polynomials], axis=1, sort=True)
+plots.lines(table, "number of features", plots.VALID_TIME)
+for name, colour in zip(by_size.min(), ["C0", "C1"], strict=True):
+    low, high = by_size.min()[name], by_size.max()[name]
+    plt.fill_between(low.index, low, high, color=colour, alpha=0.2, linewidth=0)
+assert by_size.min().loc[330].min() > 23 and by_size.max().loc[56].max() < 15
+
+# %% [markdown]
+# The bands span the ten seeds. The number of features matters far more than the seed, or the kind
+# of feature.
+#
+# ## Did it learn the attractor?
+#
+# A model could follow one path and still have the wrong dynamics. So we let the photonic model run
+# for 100,000 steps and apply a test that Lorenz devised: plot each peak of z against the peak
+# before it. This is the **return map**.
+
+
+# %%
+def peaks(z):
+    before, at, after = z[:-2], z[1:-1], z[2:]
+    top = (at > before) & (at > after)
+    before, at, after = before[top], at[top], after[top]
+    return at + (after - before) ** 2 / (8 * (2 * at - before - after))  # the top of a parabola
+
+
+long_run = photons.rollout(val, 100_000)
+learnt, true = peaks(long_run["z"].to_numpy()), peaks(test["z"].to_numpy())
+
+# %%
+plt.plot(learnt[:-1], learnt[1:], ".", markersize=9, label="model, 100,000 steps")
+plt.plot(true[:-1], true[1:], "+", color="black", markersize=4, label="truth")
+plt.gca().set(xlabel="a peak of z (a.u.)", ylabel="the next peak (a.u.)")
+plt.legend()
+order = learnt[:-1].argsort()
+assert np.median(abs(np.interp(true[:-1], learnt[order], learnt[1:][order]) - true[1:])) < 0.05
+assert long_run.abs().max().max() < 50 and np.allclose(long_run.std(), test.std(), rtol=0.05)
+
+# %% [markdown]
+# The model stays on the attractor and draws the same tent.
+#
+# A sharper test is the **Lyapunov spectrum**. A small ball of states is stretched in one direction,
+# keeps its length along the path, and is flattened in the third. The three rates are the Lyapunov
+# exponents. `qh.lyapunov_spectrum` measures them by nudging the model; the published values are
+# from Sprott.
+
+# %%
+spectrum = qh.lyapunov_spectrum(photons, val, n_steps=40_000)
+published = np.array([0.9056, 0, -14.5723])
+assert (
+    np.allclose(spectrum[:2], published[:2], atol=0.03)
+    and abs(spectrum[2] / published[2] - 1) < 0.02
+)
+pd.DataFrame(
+    {"model": spectrum.round(1) + 0, "published": published}, ["stretch", "along", "flatten"]
+)
+
+# %% [markdown]
+# All three agree, even the flattening onto the attractor, which the data shows only faintly.
+#
+# ## Now add noise
+#
+# Measurements are never exact. We add Gaussian noise of 1% of each column's standard deviation to
+# the training and validation rows, and tune everyone again. Forecasts still start from clean
+# states, so we see what the noise does to the *model*.
+
+# %%
+rng = np.random.default_rng(0)
+noisy = [
+    part + 0.01 * train.std().to_numpy() * rng.normal(size=part.shape) for part in (train, val)
+]
+noisy_times = {}
+for name, (model, grid) in qh.progress(baselines.contenders().items()):
+    noisy_times[name] = qh.valid_times(qh.search(model, grid, *noisy), test, 0.9056)
+plots.scores(noisy_times)
+assert max(each.median() for each in noisy_times.values()) < 6
+
+# %% [markdown]
+# The lead of 20 Lyapunov times has gone. The MLP and NVAR, far behind on clean data, are now about
+# level with the large feature maps: a ranking on exact data says little about measured data.
+#
+# **Predict, then move the slider.** How many Lyapunov times does each factor of ten in noise cost?
+# Below which level does the noise stop mattering to these smaller models?
+
+# %% tags=["nbval-ignore-output"]
+explorers.observation_noise.show()
+
+# %% [markdown]
+# ## Exercises
+#
+# **1.** To match sizes we had to count polynomial features. How many products of `n_columns`
+# variables have a degree from 1 to `degree`? It is the count of photon patterns again: share
+# `degree` factors among the variables and the number 1.
+
+
+# %%
+def count_monomials(n_columns, degree):
+    return None  # your answer here
+
+
+exercises.check(count_monomials)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(n_columns, degree):
+    return math.comb(n_columns + degree, degree) - 1  # without the product of ones alone
+
+
+exercises.verify("count_monomials", solution)
+
+# %% [markdown]
+# **2.** The attractor is thicker than a surface but has no volume. Its *Kaplan-Yorke dimension* is
+# 2 plus the sum of the first two exponents divided by the size of the third. Compute it, then try
+# it on `spectrum`; the published value is 2.062.
+
+
+# %%
+def kaplan_yorke(exponents):
+    return None  # your answer here
+
+
+exercises.check(kaplan_yorke)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(exponents):
+    return 2 + (exponents[0] + exponents[1]) / abs(exponents[2])
+
+
+exercises.verify("kaplan_yorke", solution)
+
+# %% [markdown]
+# ## Recap
+#
+# - With exact probabilities, the photonic reservoir is a good feature map, and no better than
+#   classical ones of its size.
+# - It learns the dynamics: the return map and the Lyapunov spectrum match.
+# - Noise in the data removes the lead of all the precise models.
+#
+# The [results page](../docs/results.md) has this contest over ten seeds. **Next:**
+# [a real chip](07_hardware.ipynb).

@@ -1,0 +1,98 @@
+"""Drive JupyterLab in headless Chromium, on a copy of the lessons."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[1]
+NAMES = "chromium", "chromium-browser", "google-chrome"
+BROWSER = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
+
+
+class Lab:
+    def __init__(self, page, address, token, folder, server):
+        self.page, self.address, self.token = page, address, token
+        self.folder, self.server = folder, server
+
+    def open(self, lesson):
+        self.page.goto(f"{self.address}/lab/tree/notebooks/{lesson}.ipynb?token={self.token}")
+        self.page.wait_for_function(
+            """name => {
+                const panel = window.jupyterapp?.shell.currentWidget;
+                return panel?.context?.path.includes(name) && panel.context.isReady
+                    && panel.sessionContext.session?.kernel?.status == 'idle';
+            }""",
+            arg=lesson,
+        )
+
+    def command(self, name):
+        self.page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+        assert self.page.locator(f"{NOTEBOOK} [data-mime-type$='jupyter.stderr']").count() == 0
+
+    def explorers(self):
+        return self.page.locator(f"{NOTEBOOK} .widget-vbox:has(.noUi-handle)")
+
+    def press(self, explorer, slider, key):
+        """Press a key on a slider, and return the seconds until a new picture is decoded."""
+        image, handle = explorer.locator("img"), explorer.locator(".noUi-handle").nth(slider)
+        explorer.scroll_into_view_if_needed()
+        handle.focus()
+        image.evaluate(
+            """image => { window.redrawn = new Promise((done, fail) => {
+                let pressed;
+                addEventListener('keydown', () => pressed = performance.now(),
+                                 {capture: true, once: true});
+                image.addEventListener('load', () => done(performance.now() - pressed),
+                                       {once: true});
+                setTimeout(() => fail('no new picture'), 60000);
+            }) }"""
+        )
+        handle.press(key)
+        return image.evaluate("() => window.redrawn") / 1000
+
+
+@contextmanager
+def running_lab(width=1280, height=900, **environment):
+    with tempfile.TemporaryDirectory() as name, socket.socket() as probe:
+        folder, token = Path(name), secrets.token_hex(16)
+        shutil.copytree(ROOT / "notebooks", folder / "notebooks")
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        probe.close()
+        settings = folder / ".settings"
+        shutil.copytree(ROOT / ".jupyter", settings)
+        env = os.environ | environment
+        env |= {"JUPYTER_CONFIG_DIR": str(settings), "JUPYTER_TOKEN": token}
+        env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
+        options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"]
+        command = [sys.executable, "-m", "jupyterlab", *options, f"--port={port}"]
+        log = folder / ".log"
+        with log.open("w") as output:
+            server = subprocess.Popen(command, cwd=folder, env=env, stdout=output, stderr=output)
+        try:
+            deadline = time.monotonic() + 120
+            while "is running at" not in log.read_text():
+                assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.2)
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=BROWSER, args=QUIET)
+                page = browser.new_page(viewport={"width": width, "height": height})
+                page.set_default_timeout(120_000)
+                yield Lab(page, f"http://127.0.0.1:{port}", token, folder, server)
+        finally:
+            server.terminate()
+            server.wait(60)

@@ -1,0 +1,83 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+import nbformat
+import pytest
+
+from qorc_helpers.exercises import EXERCISES
+from tools.refresh import content, refresh
+
+LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+
+
+def nbval(folder):
+    """Run the notebooks in a folder, comparing every stored output."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = os.environ | {"PATH": path}
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-x", "-q"]
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+
+
+def test_there_are_twelve_lessons():
+    assert [int(lesson.name[:2]) for lesson in LESSONS] == list(range(12))
+
+
+@each_lesson
+def test_lesson_runs_and_prints_what_is_stored(lesson, tmp_path):
+    shutil.copy(lesson, tmp_path)
+    result = nbval(tmp_path)
+    assert result.returncode == 0, result.stdout[-5000:]
+
+
+def test_a_falsified_number_fails(tmp_path):
+    text = LESSONS[1].read_text(encoding="utf-8")
+    assert "18.31" in text
+    (tmp_path / "false.ipynb").write_text(text.replace("18.31", "18.32"), encoding="utf-8")
+    result = nbval(tmp_path)
+    assert result.returncode == 1 and "Cell outputs differ" in result.stdout
+
+
+@each_lesson
+def test_notebook_equals_its_script(lesson):
+    assert content(lesson) == content(lesson.with_suffix(".py"))
+
+
+@each_lesson
+def test_lesson_form(lesson):
+    notebook = nbformat.read(lesson, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code)  # nbval skips the others
+    assert max(len(cell.source.splitlines()) for cell in code) <= 25
+    outputs = [output for cell in code for output in cell.outputs]
+    assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
+    assert "widgets" not in notebook.metadata and "site-packages" not in str(outputs)
+    tagged = {tag: [c for c in code if tag in c.metadata.get("tags", [])] for tag in TAGS}
+    assert 2 <= len(tagged["solution"]) <= 3
+    assert all(cell.metadata.jupyter.source_hidden for cell in tagged["solution"])
+    assert tagged["nbval-ignore-output"]
+    assert all(re.search("explorers|FilePicker", c.source) for c in tagged["nbval-ignore-output"])
+
+
+TAGS = "solution", "nbval-ignore-output"
+
+
+def test_every_exercise_has_a_stub_and_an_executed_solution():
+    text = "".join(lesson.with_suffix(".py").read_text(encoding="utf-8") for lesson in LESSONS)
+    assert re.findall(r"exercises\.check\((\w+)\)", text) == list(EXERCISES)
+    assert re.findall(r'exercises\.verify\("(\w+)"', text) == list(EXERCISES)
+
+
+def test_refresh_keeps_a_notebook_that_was_edited(tmp_path):
+    script, notebook = tmp_path / "a.py", tmp_path / "a.ipynb"
+    script.write_text("# %%\nprint(1)\n")
+    jupytext.write(jupytext.reads("# %%\nprint('mine')\n", "py:percent"), notebook)
+    before = notebook.read_bytes()
+    with pytest.raises(SystemExit, match="differ"):
+        refresh(script)
+    assert notebook.read_bytes() == before

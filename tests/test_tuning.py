@@ -1,0 +1,60 @@
+import joblib
+import numpy as np
+import pandas as pd
+import perceval as pcvl
+import pytest
+
+import qorc_helpers as qh
+from benchmarks.flows import simulate
+from qorc_helpers import fellner
+
+
+def test_tune_on_another_flow():
+    rows, exponent = simulate("Halvorsen", 4000)
+    train, val, test = qh.split(rows, 1400, 300)
+    model = qh.tune(train, val)
+    assert qh.valid_times(model, test, exponent).median() >= 18
+    assert model.search_["error"].is_monotonic_increasing
+    assert model.search_.loc[0, "window"] == model.window
+
+
+def test_tune_meets_the_mackey_glass_target():
+    train, val, _ = fellner.split("mackey_1000", 140)
+    assert fellner.score(qh.tune(train, val), "mackey_1000", 140) < 1e-2 / 5
+
+
+@pytest.mark.parametrize("n_columns, n_rows", [(1, 40), (4, 200), (7, 200), (10, 30), (12, 200)])
+def test_tune_on_noise_is_about_as_good_as_the_mean(n_columns, n_rows):
+    rows = np.random.default_rng(0).normal(size=(n_rows + 1000, n_columns))
+    train, val, test = qh.split(rows, n_rows, n_rows // 3)
+    mse = qh.errors(qh.tune(train, val).predict(test), test)["MSE"].mean()
+    assert mse < (1.4 if n_rows > 100 else 2.5)
+
+
+def test_processes_and_a_dask_cluster_give_the_serial_results(rough):
+    distributed = pytest.importorskip("distributed")
+    train, val = rough[0].iloc[:100], rough[1].iloc[:30]
+    noisy = qh.Forecaster(qh.PhotonicReservoir(4, 2, shots=1e4, noise=pcvl.NoiseModel(g2=0.1)))
+
+    def tables(n_jobs):
+        seeds = qh.search(noisy, {"features__random_state": range(4)}, train, val, n_jobs=n_jobs)
+        tuned = qh.tune(train, val, max_window=2, n_jobs=n_jobs)
+        return seeds.search_, tuned.search_, tuned.rollout(val, 20)
+
+    serial, processes = tables(None), tables(2)
+    local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.Client(n_workers=2, **local) as client, joblib.parallel_config("dask"):
+        with distributed.get_task_stream(client) as stream:
+            cluster = tables(-1)
+        assert stream.data
+    for one, two, three in zip(serial, processes, cluster, strict=True):
+        pd.testing.assert_frame_equal(one, two, check_exact=True)
+        pd.testing.assert_frame_equal(one, three, check_exact=True)
+
+
+def test_search_scores_the_validation_mse_on_shared_rows(rough):
+    train, val, _ = rough
+    best = qh.search(qh.Forecaster("passthrough"), {"window": [1, 5]}, train, val, steps=3)
+    one = qh.Forecaster("passthrough").fit(train, val)
+    expected = (qh.errors(one.predict(val.iloc[4:], 3), val)["MSE"] / one.std_**2).mean()
+    assert best.window == 5 and best.search_["error"].iloc[1] == pytest.approx(expected)
