@@ -115,17 +115,6 @@ class RidgeReadout(Readout):
             worse = (alpha < ALPHAS) & (errors > 1.2 * errors.min())
             self.path_ = {a: (directions @ weights(a)).T for a in ALPHAS[worse][::2]}
         self.alpha_, self.coef_ = float(alpha), (directions @ weights(alpha)).T
-
-        # One round of refinement removes the solver's own rounding from the strong directions.
-        strong = singular > 1e-9 * singular[0]
-        pull, offset = 0.0, 0.0
-        for rows in _blocks(len(X)):
-            residual = y[rows] - self._predict(X[rows])
-            pull, offset = pull + (X[rows] - self.mean_).T @ residual, offset + residual.sum(axis=0)
-        if noise is None:
-            slope = directions.T @ pull - alpha * weights(alpha)
-            self.coef_ += (directions @ ((strong / (singular**2 + alpha))[:, None] * slope)).T
-        self.intercept_ += offset / len(X)
         return self
 
     def _compress(self, X: np.ndarray, y: np.ndarray, noise: Any) -> np.ndarray:

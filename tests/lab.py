@@ -48,21 +48,21 @@ class Lab:
 
     def press(self, explorer, slider, key):
         """Press a key on a slider, and return the seconds until a new picture is decoded."""
-        image, handle = explorer.locator("img"), explorer.locator(".noUi-handle").nth(slider)
+        handle = explorer.locator(".noUi-handle").nth(slider)
         explorer.scroll_into_view_if_needed()
         handle.focus()
-        image.evaluate(
-            """image => { window.redrawn = new Promise((done, fail) => {
+        explorer.evaluate(
+            """box => { window.redrawn = new Promise((done, fail) => {
                 let pressed;
                 addEventListener('keydown', () => pressed = performance.now(),
                                  {capture: true, once: true});
-                image.addEventListener('load', () => done(performance.now() - pressed),
-                                       {once: true});
+                box.addEventListener('load', () => done(performance.now() - pressed),
+                                     {capture: true, once: true});
                 setTimeout(() => fail('no new picture'), 60000);
             }) }"""
         )
         handle.press(key)
-        return image.evaluate("() => window.redrawn") / 1000
+        return explorer.evaluate("() => window.redrawn") / 1000
 
 
 @contextmanager

@@ -34,8 +34,10 @@ def test_a_slide_has_a_live_slider(lab):
     lab.command("deck:start")
     explorer = lab.explorers().first
     expect(explorer).to_be_hidden()
-    for _ in range(7):
-        lab.command("deck:forward")
+    for _ in range(30):
+        if not explorer.is_visible():
+            lab.command("deck:forward")
+            lab.page.wait_for_timeout(300)
     expect(explorer).to_be_in_viewport(ratio=1)
     lab.press(explorer, 0, "ArrowRight")
     expect(explorer).to_be_visible()

@@ -27,7 +27,8 @@ def test_each_slider_redraws_at_both_ends(name):
     *sliders, message, image = getattr(explorers, name).widget(**given(name)).children
     for slider in sliders:
         pictures = set()
-        for slider.index in (0, len(slider.options) - 1):
+        for end in (0, len(slider.options) - 1):
+            slider.index = end
             assert message.value == ""
             pictures.add(bytes(image.value))
         assert len(pictures) == 2

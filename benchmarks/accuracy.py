@@ -1,0 +1,56 @@
+"""The baseline, the default model, and the contest of lesson 6 over ten seeds."""
+
+import numpy as np
+
+import qorc_helpers as qh
+from qorc_helpers import baselines
+
+from .common import LORENZ, quartiles, show, spread
+
+train, val, test = LORENZ
+
+
+def one_step():
+    rough = qh.split(qh.load_dataset("lorenz_1000"))
+    models = {
+        "baseline": baselines.tutorial,
+        "its circuit, `MLPReadout()`": lambda seed: baselines.tutorial(seed).set_params(
+            readout=qh.MLPReadout(random_state=seed), predict_change=True
+        ),
+        "`Forecaster()`": lambda seed: qh.Forecaster(qh.PhotonicReservoir(random_state=seed)),
+    }
+    for name, make in models.items():
+        fits = (make(seed).fit(*rough[:2]) for seed in range(5))
+        mse = [qh.errors(model.predict(rough[2]), rough[2])["MSE"].mean() for model in fits]
+        yield {"Model": name, "Median": np.median(mse), "Lowest": min(mse), "Highest": max(mse)}
+
+
+def default_model():
+    for seed in range(5):
+        model = qh.Forecaster(qh.PhotonicReservoir(random_state=seed)).fit(train, val)
+        spectrum = qh.lyapunov_spectrum(model, val, 100_000)
+        yield {
+            "Seed": seed,
+            "Valid time (quartiles)": quartiles(qh.valid_times(model, test, qh.LORENZ_EXPONENT)),
+            "Learnt spectrum": ", ".join(f"{value:.3f}" for value in spectrum),
+        }
+
+
+def contest(name, noise, seed):
+    rng = np.random.default_rng(seed)
+    parts = [p + noise * train.std().to_numpy() * rng.normal(size=p.shape) for p in (train, val)]
+    best = qh.search(*baselines.contenders(seed=seed)[name], *parts)
+    return qh.valid_times(best, test, qh.LORENZ_EXPONENT).median()
+
+
+if __name__ == "__main__":
+    show("Mean test MSE on lorenz_1000, five seeds", one_step())
+    show("Forecaster() on lorenz", default_model())
+    names, levels = (
+        list(baselines.contenders()),
+        {"Clean": 0, "Noise 1e-4": 1e-4, "Noise 0.01": 1e-2},
+    )
+    runs = qh.sweep(contest, {"name": names, "noise": list(levels.values()), "seed": range(10)})
+    times = runs.groupby(["name", "noise"])["result"].agg(spread)
+    rows = [{"Features": n} | {k: times[n, noise] for k, noise in levels.items()} for n in names]
+    show("Median valid time: median of ten seeds (lowest to highest)", rows)
