@@ -3,9 +3,11 @@
 import io
 import tempfile
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import perceval as pcvl
 
 import qorc_helpers as qh
@@ -18,20 +20,20 @@ model = qh.Forecaster().fit(train, val)
 
 def rows_of(n):
     """A long series with no cost of its own: the Lorenz rows, repeated."""
-    return np.resize(test.to_numpy(), (n, 3))
+    return pd.DataFrame(np.resize(test.to_numpy(), (n, 3)))
 
 
 def transform(**settings):
-    reservoir = qh.PhotonicReservoir(**settings).fit(train)
-    return lambda n: lambda X=rows_of(n): reservoir.transform(X)
+    reservoir = qh.PhotonicReservoir(**settings).fit(rows_of(1))
+    return on_rows(reservoir.transform)
 
 
 def on_rows(function):
-    return lambda n: lambda rows=qh.split(rows_of(n + 2), n, 1)[0]: function(rows)
+    return lambda n: partial(function, rows_of(n))
 
 
 def read(n):
-    text = qh.split(rows_of(n + 2), n, 1)[0].set_axis(list("xyz"), axis=1).to_csv().encode()
+    text = rows_of(n).set_axis(list("xyz"), axis=1).to_csv().encode()
     return lambda: qh.read_series(io.BytesIO(text))
 
 

@@ -16,7 +16,7 @@ def best_of(grid, reservoir=None):
 
 
 def trial(size, kind, seed):
-    """The random circuit's scale, and the trained one's starting point, are chosen on validation."""
+    """Validation chooses the random circuit's scale, and the trained one's starting scale."""
     rng = np.random.default_rng(seed)
 
     def circuit(scale):

@@ -20,7 +20,8 @@
 # **Time:** 15 minutes. **Builds on:** NumPy. No photonics.
 #
 # Run a cell with Shift+Enter, or all of them with *Run > Run All Cells*. Lines that start with
-# `assert` test what the text claims, and stay silent when it is true.
+# `assert` test what the text claims, and stay silent when it is true. Series are pandas tables:
+# arrays with named columns and a time for each row. `.iloc[:100]` takes the first 100 rows.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The whole forecast
@@ -44,10 +45,10 @@ model = qh.Forecaster(reservoir).fit(train, val)
 forecast = model.rollout(val, n_steps=1400)  # carry on from where val ends
 plots.series(test.iloc[:1400], {"photonic forecast": forecast})
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
 # The model was given the starting point and nothing else: each step is computed from its own
-# previous step. The two curves agree for about a thousand steps, and then part. (The Lorenz
-# variables have no physical unit, so the axes say a.u., arbitrary units.)
+# previous step. The two curves agree for about a thousand steps, from time 25 to beyond 55, and
+# then part. (The Lorenz variables have no physical unit, so the axes say a.u., arbitrary units.)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## How long is that?
@@ -71,10 +72,14 @@ assert times.median() > 25
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Predict, then move the slider.** With 100 training rows instead of 700, will the forecast hold
-# for a seventh of the time, or more, or less? Where do more rows stop helping?
+# for a seventh of the time, or more, or less? Do more rows always help?
 
 # %% tags=["nbval-ignore-output"]
 explorers.training_rows.show()
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# A hundred rows keep only a few Lyapunov times. The gain is steep up to 700 rows, about twice the
+# circuit's 330 features, and stops there.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The fine print

@@ -92,14 +92,14 @@ pd.DataFrame({"row 0": series.iloc[0], "solver": solved, "row 1": series.iloc[1]
 # and watch the distance between the two. The lower axis is logarithmic, so steady exponential
 # growth looks like a straight slope.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # **Predict, then move the slider.** With a gap of 0.001 the twins part after about 11 units of
 # time. Does a gap a thousand times smaller buy a thousand times longer?
 
 # %% tags=["nbval-ignore-output"]
 explorers.butterfly.show()
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "fragment"}
 # It does not. On average the distance grows as $\text{gap} \times e^{\lambda t}$, with the Lyapunov
 # exponent $\lambda = 0.9056$. A gap ten times smaller *adds* $\ln 10 = 2.3$ Lyapunov times, on
 # average. Every further digit of precision buys the same small stretch of future.

@@ -37,7 +37,7 @@ plots.use_style()
 #
 # A **photon** is the smallest portion of light. A **mode** is a path that it can take, drawn as a
 # line. A **beam splitter** is a half-transparent mirror that joins two modes. We build circuits
-# with the library Perceval.
+# with the library Perceval, which marks the kind of splitter in its drawing ("Rx").
 
 # %%
 splitter = pcvl.Circuit(2).add(0, pcvl.BS())
@@ -57,19 +57,18 @@ print("a photon in mode 0 leaves with probabilities", (abs(matrix[:, 0]) ** 2).r
 # ## A phase steers the photon
 #
 # A **phase shifter** delays the light in one mode, which multiplies its amplitude by
-# $e^{i\varphi}$. The angle $\varphi$ is the **phase**. Alone it changes no probability. But between
-# two beam splitters the photon has two routes to each exit, and *the amplitudes of the routes add*
-# before we square. They can reinforce or cancel: this is **interference**.
+# $e^{i\varphi}$. The angle $\varphi$ (Φ in the drawings) is the **phase**. Alone it changes no
+# probability. But between two beam splitters the photon has two routes to each exit, and *the
+# amplitudes of the routes add* before we square. They can reinforce or cancel: this is
+# **interference**.
 
 # %%
-interferometer = pcvl.Circuit(2).add(0, pcvl.BS()).add(0, pcvl.PS(pcvl.P("phi"))).add(0, pcvl.BS())
-plots.circuit(interferometer)
+sandwich = pcvl.Circuit(2).add(0, pcvl.BS()).add(0, pcvl.PS(pcvl.P("phi"))).add(0, pcvl.BS())
+plots.circuit(sandwich)
 
 # %% slideshow={"slide_type": "slide"}
 angles = np.linspace(0, 2 * np.pi, 100)
-exits = [
-    abs(np.array(interferometer.compute_unitary(assign={"phi": a}))[:, 0]) ** 2 for a in angles
-]
+exits = [abs(np.array(sandwich.compute_unitary(assign={"phi": a}))[:, 0]) ** 2 for a in angles]
 exits = pd.DataFrame(exits, index=angles, columns=["leaves by mode 0", "leaves by mode 1"])
 plots.lines(exits, "phase (rad)", "probability")
 assert np.allclose(exits["leaves by mode 0"], np.sin(angles / 2) ** 2)
@@ -82,12 +81,12 @@ assert np.allclose(exits["leaves by mode 0"], np.sin(angles / 2) ** 2)
 # ## Two photons: Hong-Ou-Mandel
 #
 # Now send one photon into each side of a single beam splitter. We write a pattern of photons per
-# mode, a **Fock state**, as `[1, 1]`, or just 11. If photons were coins, they would leave by
-# different exits half the time. A `Processor` joins a circuit to a photon source and detectors, so
-# let us ask it.
+# mode, a **Fock state**, as 11; in code it is the list `[1, 1]`. If photons were coins, they would
+# leave by different exits half the time. A `Processor` joins a circuit to a photon source and
+# detectors, so let us ask it.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %%
 def outcomes(circuit, photons, noise=None):
     processor = pcvl.Processor("SLOS", circuit, noise=noise)  # SLOS: Perceval's exact simulator
     processor.min_detected_photons_filter(0)  # report every outcome
@@ -95,7 +94,7 @@ def outcomes(circuit, photons, noise=None):
     return pd.Series({tuple(state): p for state, p in processor.probs()["results"].items()})
 
 
-# %%
+# %% slideshow={"slide_type": "slide"}
 unlike = pcvl.NoiseModel(indistinguishability=0)  # photons that can be told apart, by colour say
 pair = {
     "identical": outcomes(splitter, [1, 1]),
@@ -136,7 +135,7 @@ plots.circuit(circuit)
 # %% tags=["nbval-ignore-output"]
 explorers.phases.show()
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown] slideshow={"slide_type": "fragment"}
 # Every bar answers to every phase. Yet three equal phases give exactly the bars of no phases at
 # all. Remember that: it is a flaw, and lesson 3 mends it.
 
@@ -144,7 +143,8 @@ explorers.phases.show()
 # ## Many inputs at once: MerLin
 #
 # MerLin wraps a Perceval circuit as a layer for torch, the neural-network library. A torch *tensor*
-# is much like a NumPy array. Each row of phases gives a row of probabilities.
+# is much like a NumPy array. Each row of phases gives a row of probabilities, and
+# `.detach().numpy()` turns the result back into an array.
 
 # %%
 layer = ml.QuantumLayer(
@@ -158,11 +158,12 @@ layer = ml.QuantumLayer(
 # %% slideshow={"slide_type": "slide"}
 phases = np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 0.5, -2.0]])
 probabilities = layer(torch.tensor(phases)).detach().numpy()
-pd.DataFrame(probabilities, columns=[str(key) for key in layer.output_keys]).round(3)
+pd.DataFrame(probabilities, columns=["".join(map(str, key)) for key in layer.output_keys]).round(3)
 
 # %% [markdown]
 # The first two rows are the bars that the sliders started with. From now on `qh.PhotonicReservoir`
-# builds this circuit for us. It multiplies its input by `input_scale` to get the phases.
+# builds this circuit for us. It multiplies its input by `input_scale` to get the phases. As in
+# scikit-learn, `fit` prepares it, `transform` computes, and `fit_transform` does both.
 
 # %%
 reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0, random_state=0)

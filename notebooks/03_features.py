@@ -39,19 +39,20 @@ plots.use_style()
 
 # %%
 train, val, test = qh.split(qh.load_dataset("lorenz_1000"))
-z = (train - train.mean()) / train.std(ddof=0)
-reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0).fit(z)
-batches = torch.tensor(z.to_numpy()).split(256)
+scaled = (train - train.mean()) / train.std(ddof=0)
+reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0).fit(scaled)
+batches = torch.tensor(scaled.to_numpy()).split(256)
 features = torch.cat([reservoir.layer_(batch) for batch in batches]).detach().numpy()
 features.shape
 
 # %% slideshow={"slide_type": "slide"}
-table = pd.DataFrame(features, index=z.index, columns=reservoir.get_feature_names_out())
+names = ["".join(map(str, outcome)) for outcome in reservoir.outcomes_]
+table = pd.DataFrame(features, index=scaled.index, columns=names)
 plots.lines(table.iloc[:120, :3], "time (a.u.)", "probability")
 
 # %% [markdown]
-# Three of the six features, named by their outcome: `|1,1,0>` is one photon in each of the first
-# two modes. Each depends on the present row only. The circuit has no memory, so strictly it is an
+# Three of the six features, named by their outcome: 110 is one photon in each of the first two
+# modes. Each depends on the present row only. The circuit has no memory, so strictly it is an
 # *extreme learning machine*: a fixed random feature map. For Lorenz that is all we need.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -64,10 +65,10 @@ plots.lines(table.iloc[:120, :3], "time (a.u.)", "probability")
 
 # %%
 kinds = {
-    kind: qh.PhotonicReservoir(3, 2, input_scale=1.0, measurement=kind).fit(z)
+    kind: qh.PhotonicReservoir(3, 2, input_scale=1.0, measurement=kind).fit(scaled)
     for kind in ["fock", "unbunched", "mode_means"]
 }
-summary = {kind: [len(r.outcomes_), r.kept_fraction(z).mean()] for kind, r in kinds.items()}
+summary = {kind: [len(r.outcomes_), r.kept_fraction(scaled).mean()] for kind, r in kinds.items()}
 pd.DataFrame.from_dict(summary, "index", columns=["features", "share of runs kept"]).round(2)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -83,7 +84,7 @@ def rank(values):
     return int(np.linalg.matrix_rank(values - values.mean(axis=0), tol=1e-9))
 
 
-{kind: rank(r.transform(z)) for kind, r in kinds.items()}
+{kind: rank(r.transform(scaled)) for kind, r in kinds.items()}
 
 # %% [markdown]
 # Each is one less than the number of features, as their sum is fixed. The baseline's three features
@@ -94,13 +95,13 @@ def rank(values):
 # ## A blind direction
 #
 # In lesson 2, equal phases changed nothing. Adding the same amount to every mode's phase multiplies
-# all amplitudes by one factor of modulus 1, and squaring removes it. So the baseline cannot tell
-# (x, y, z) from (x + c, y + c, z + c), in z-scores. The cure is a fourth mode that carries no data,
-# as a reference.
+# all amplitudes by one factor of modulus 1, and squaring removes it. So the baseline's features
+# cannot tell (x, y, z) from (x + c, y + c, z + c), in z-scores. The cure is a fourth mode that
+# carries no data, as a reference.
 
 # %%
 shifts = np.linspace(-2, 2, 50)
-shifted = z.to_numpy()[0] + shifts[:, None]
+shifted = scaled.to_numpy()[0] + shifts[:, None]
 first = {m: qh.PhotonicReservoir(m, 2, 1.0).fit_transform(shifted)[:, 0] for m in (3, 4)}
 first = pd.DataFrame(first, index=shifts).add_suffix(" modes")
 plots.lines(first, "c, added to all three phases (rad)", "first feature (probability)")
@@ -109,9 +110,10 @@ assert np.ptp(first["3 modes"]) < 1e-12 and np.ptp(first["4 modes"]) > 0.01
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What do more photons add?
 #
-# The explorer uses seven modes. On the left, three features as the first phase goes once round. On
-# the right, the strength of each independent direction in the features (their *singular values*).
-# Those near $10^{-16}$ are only rounding error, and do not count.
+# The explorer uses seven modes. On the left are the two wiggliest features, as the first phase goes
+# once round. For the right, the features are rearranged into weighted sums that share nothing with
+# each other, called **directions**. How much each varies is its strength, or *singular value*.
+# Strengths near $10^{-16}$ are only rounding error.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Predict, then move the sliders.** With more photons, do the curves get more wiggles? Does that
@@ -119,6 +121,10 @@ assert np.ptp(first["3 modes"]) < 1e-12 and np.ptp(first["4 modes"]) > 0.01
 
 # %% tags=["nbval-ignore-output"]
 explorers.photons.show()
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# More photons give more features, with finer wiggles. Mode means stay single smooth waves however
+# many photons there are: they show no interference between photons.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The reservoir is a Fourier series
@@ -139,36 +145,40 @@ assert list((sizes > 1e-12).sum()) == [2, 3, 5]
 # photons add frequencies.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# With three phases $\varphi = (\varphi_0, \varphi_1, \varphi_2)$, a frequency is a triple
-# $k = (k_0, k_1, k_2)$ that counts the photons passing each shifter. Each feature is
+# Why? Take one photon and one phase. The photon passes the shifter or misses it, so the probability
+# is $|c_0 + c_1 e^{i\varphi}|^2$. Multiplied out, that is a constant and one wave.
+#
+# With n photons and three phases, let the **route** $k = (k_0, k_1, k_2)$ count the photons that
+# pass each shifter. A feature adds one amplitude per route, and squares:
 #
 # $$p(\varphi) = \Big|\sum_{k_0 + k_1 + k_2 \le n} c_k\, e^{i\,k\cdot\varphi}\Big|^2 ,$$
 #
-# and the random interferometer only sets the coefficients $c_k$. Multiplied out, the square holds
-# the *differences* of two frequencies. Counting them should give the most that any rank can be.
+# and the random interferometer only sets the coefficients $c_k$. Multiplied out, each pair of
+# routes gives a wave whose frequency is their *difference*. The number of distinct waves is the
+# most that any rank can be.
 
 
 # %%
 def n_waves(n_photons):
     triples = itertools.product(range(n_photons + 1), repeat=3)
-    frequencies = np.array([k for k in triples if sum(k) <= n_photons])
-    return len(frequencies), len({tuple(a - b) for a in frequencies for b in frequencies})
+    routes = np.array([k for k in triples if sum(k) <= n_photons])
+    return len(routes), len({tuple(a - b) for a in routes for b in routes})
 
 
 scattered = np.random.default_rng(0).uniform(-np.pi, np.pi, (1000, 3))
 default = qh.PhotonicReservoir(n_modes=8, n_photons=4, input_scale=1.0).fit_transform(scattered)
-print("frequencies and their differences:", n_waves(4))
+print("routes and waves:", n_waves(4))
 print("features and their rank:", (default.shape[1], rank(default)))
 
 # %% [markdown]
 # The circuit of lesson 0 has 330 features, but they span only the 309 waves: 308 independent ones
 # and the constant. More modes could not add another.
 #
-# The series is also a shortcut. `transform` finds the coefficients once and then only evaluates 35
-# terms per outcome, which is several times faster than MerLin's layer and gives the same numbers.
+# The series is also a shortcut. `transform` finds the coefficients once and then only adds up 35
+# routes per outcome, which is several times faster than MerLin's layer and gives the same numbers.
 
 # %%
-assert np.allclose(reservoir.transform(z), features, rtol=0, atol=1e-12)
+assert np.allclose(reservoir.transform(scaled), features, rtol=0, atol=1e-12)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The input scale

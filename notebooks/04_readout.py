@@ -49,8 +49,8 @@ small = qh.PhotonicReservoir(3, 2, input_scale=1.0, measurement="unbunched").fit
 
 # %%
 def examples(part, reservoir):
-    z = (part.to_numpy() - mean) / std
-    return np.hstack([reservoir.transform(z[:-1]), z[:-1]]), z[1:]
+    scaled = (part.to_numpy() - mean) / std
+    return np.hstack([reservoir.transform(scaled[:-1]), scaled[:-1]]), scaled[1:]
 
 
 tensors = {name: [torch.tensor(a) for a in examples(part, small)] for name, part in parts.items()}
@@ -80,7 +80,7 @@ for _ in qh.progress(range(200), "epochs"):
         optimiser.zero_grad()
         loss(network(inputs), targets).backward()  # the gradient
         optimiser.step()  # one step downhill
-    history.append({k: loss(network(X), y).item() for k, (X, y) in tensors.items() if k != "test"})
+    history.append({k: loss(network(X), Y).item() for k, (X, Y) in tensors.items() if k != "test"})
 
 # %% slideshow={"slide_type": "slide"}
 plots.lines(pd.DataFrame(history, index=range(1, 201)), "epoch", "MSE (z-scores)", log="y")
@@ -98,15 +98,15 @@ plots.lines(pd.DataFrame(history, index=range(1, 201)), "epoch", "MSE (z-scores)
 # %%
 predicted = {}
 for name, part in parts.items():
-    z_next = network(tensors[name][0]).detach().numpy()
-    predicted[name] = pd.DataFrame(z_next * std + mean, part.index[1:], part.columns)
+    following = network(tensors[name][0]).detach().numpy()
+    predicted[name] = pd.DataFrame(following * std + mean, part.index[1:], part.columns)
 scores = pd.concat({name: qh.errors(predicted[name], series) for name in parts}, axis=1)
 assert 0.0022 < scores["test", "MSE"].mean() < 0.0088
+scores.loc["mean"] = scores.mean()
 scores.round(3)
 
 # %% [markdown]
-# The tutorial reports a test MSE of 0.0044, averaged over x, y and z. We are within a factor of
-# two.
+# The tutorial reports a test MSE of 0.0044, averaged over x, y and z. Our mean agrees.
 
 # %% slideshow={"slide_type": "slide"}
 everything = pd.concat(predicted.values())
@@ -123,11 +123,21 @@ plots.series(series, {"one step ahead": everything}, borders=[val.index[0], test
 # ways: it predicts the *change* of state, its units are smooth (tanh), and its optimiser, L-BFGS,
 # looks at all examples at once. It shows validation rows, since we are choosing a setting.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # **Predict, then move the slider.** Does the error keep falling as the hidden layer grows?
 
 # %% tags=["nbval-ignore-output"]
 explorers.hidden_size.show()
+
+# %% slideshow={"slide_type": "slide"}
+quick = {n: qh.Forecaster(small, qh.MLPReadout(n)).fit(train) for n in [2, 4, 8, 16, 32, 64, 128]}
+by_size = pd.Series({n: qh.errors(m.predict(val), val)["MSE"].mean() for n, m in quick.items()})
+plots.lines(by_size, "hidden units", "mean validation MSE (a.u.)", log="xy")
+assert by_size[2] > 50 * by_size[16] and by_size[128] > by_size[16] / 10
+
+# %% [markdown]
+# The error falls steeply and then levels off. Past about 32 units the limit is not the size of the
+# network but how far the optimiser gets in its fixed number of steps.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## No loop at all: ridge regression
@@ -135,30 +145,30 @@ explorers.hidden_size.show()
 # With enough features the readout needs no hidden layer. One weighted sum per column will do, and
 # the best weights $w$ can be solved for directly. **Ridge regression** minimises
 #
-# $$|Xw - y|^2 + \alpha\,|w|^2 ,$$
+# $$|Xw - Y|^2 + \alpha\,|w|^2 ,$$
 #
-# where $X$ holds the inputs and $y$ the changes of state. The **ridge strength** $\alpha$ penalises
+# where $X$ holds the inputs and $Y$ the changes of state. The **ridge strength** $\alpha$ penalises
 # large weights, which holds overfitting back. We take the 330 features of lesson 0, and make each a
 # z-score.
 
 # %%
 large = qh.PhotonicReservoir(n_modes=8, n_photons=4).fit(train)
-(X, y), (X_val, y_val) = examples(train, large), examples(val, large)
-y, y_val = y - X[:, -3:], y_val - X_val[:, -3:]  # the change: next state minus this state
+(X, Y), (X_val, Y_val) = examples(train, large), examples(val, large)
+Y, Y_val = Y - X[:, -3:], Y_val - X_val[:, -3:]  # the change: next state minus this state
 X, X_val = (X - X.mean(0)) / X.std(0), (X_val - X.mean(0)) / X.std(0)
-y, y_val = y - y.mean(0), y_val - y.mean(0)
+Y, Y_val = Y - Y.mean(0), Y_val - Y.mean(0)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # The *singular value decomposition* splits $X$ into independent directions with strengths $s$, as
-# in lesson 3. Ridge divides by each strength, but softly: by $s / (s^2 + \alpha)$ in place of
-# $1 / s$.
+# in lesson 3. Plain least squares would multiply each by $1 / s$, which blows up the weak ones.
+# Ridge multiplies by $s / (s^2 + \alpha)$.
 
 # %%
 left, s, right = np.linalg.svd(X, full_matrices=False)
 mse = {}
 for alpha in 10.0 ** np.arange(-20, 5, 2):
-    w = right.T @ ((s / (s**2 + alpha))[:, None] * (left.T @ y))
-    mse[alpha] = {"train": np.mean((X @ w - y) ** 2), "val": np.mean((X_val @ w - y_val) ** 2)}
+    w = right.T @ ((s / (s**2 + alpha))[:, None] * (left.T @ Y))
+    mse[alpha] = {"train": np.mean((X @ w - Y) ** 2), "val": np.mean((X_val @ w - Y_val) ** 2)}
 plots.lines(pd.DataFrame(mse).T, "ridge strength alpha", "MSE (z-scores)", log="xy")
 
 # %% [markdown]
@@ -173,8 +183,9 @@ plots.lines(pd.DataFrame(mse).T, "ridge strength alpha", "MSE (z-scores)", log="
 
 # %%
 def true_step(state):
-    def rates(time, s):
-        return [10 * (s[1] - s[0]), s[0] * (28 - s[2]) - s[1], s[0] * s[1] - 8 / 3 * s[2]]
+    def rates(time, state):
+        x, y, z = state
+        return [10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z]
 
     return solve_ivp(rates, series.index[:2], state, rtol=1e-10, atol=1e-10).y[:, -1]
 
@@ -193,9 +204,8 @@ assert final["ridge, 330 features"] < 2e-4 < final["the true equations"] < 3e-4
 
 # %% [markdown]
 # Ridge is more than ten times better than the baseline. It even beats the true equations! That is a
-# warning, not a triumph: `lorenz_1000` was made by a solver with loose tolerances, so its rows do
-# not quite obey the equations. Scores near 2e-4 measure that solver. To go further we need better
-# data.
+# warning, not a triumph: `lorenz_1000` was made by a solver set to low accuracy, so its rows do not
+# quite obey the equations. Scores near 2e-4 measure that solver. To go further we need better data.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Exercises

@@ -15,11 +15,12 @@
 #
 # - run a model freely, feeding it its own output;
 # - measure valid time over many starts;
-# - say which changes take it from about 1 Lyapunov time to 25.
+# - say which changes take it from 1 or 2 Lyapunov times to 25.
 #
 # **Time:** 40 minutes. **Builds on:** [lesson 4](04_readout.ipynb).
 
 # %% slideshow={"slide_type": "skip"}
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import torch
@@ -61,7 +62,7 @@ plots.scores(scores, "error, averaged over x, y and z (a.u.)", log=True)
 assert scores["MSE, free running"] > 1000 * scores["MSE, teacher forcing"]
 
 # %% [markdown]
-# Without its teacher, the same network has an MSE thousands of times larger. But once two paths
+# Without its teacher, the same network has an MSE over a thousand times larger. But once two paths
 # have parted, the MSE only measures how far apart they happen to wander. It is better to ask *when*
 # they part.
 
@@ -82,16 +83,18 @@ for name, model in models.items():
 
 # %% slideshow={"slide_type": "slide"}
 growth = pd.DataFrame(growth, index=np.arange(1, 1401) * 0.03 * 0.9056)
-growth["threshold"] = 0.4
 plots.lines(growth, "time since the start (Lyapunov times)", "error (z-scores)", log="y")
+for crossing in (growth > 0.4).idxmax():  # the first time above the threshold
+    plt.axvline(crossing, color="grey", linestyle="-")
 assert growth["330 features, ridge"].iloc[0] < 1e-11 and growth["baseline"].iloc[0] > 1e-4
 
 # %% [markdown]
-# The good model's error grows too, by about a factor e per Lyapunov time: no model escapes the
-# butterfly effect. It lasts longer because it *starts* some ten digits lower.
+# The grey lines mark where each forecast stops being valid. The good model's error grows too, by
+# about a factor e per Lyapunov time: no model escapes the butterfly effect. It lasts longer because
+# it *starts* some ten digits lower.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## From 1 Lyapunov time to 25
+# ## The way to 25 Lyapunov times
 #
 # Some starts are easy and some hard, so `qh.valid_times` runs 50 of them, spread over rows that the
 # model has never seen. We replace the baseline by ridge, and then grow the reservoir.
@@ -121,16 +124,17 @@ assert medians[:4] == sorted(medians[:4]) and medians[0] < 2.5 and medians[3] > 
 # The explorer retrains two readouts on one five-mode reservoir, and runs both freely. The hidden
 # size concerns only the MLP.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # **Predict, then move the sliders.** Which readout gains from more photons? Can more hidden units
 # make up the difference?
 
 # %% tags=["nbval-ignore-output"]
 explorers.rollout.show()
 
-# %% [markdown] slideshow={"slide_type": "slide"}
-# Ridge turns every extra feature into precision, because it is solved exactly. The MLP stops
-# wherever its optimiser has got to, a few digits in.
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# With two photons there is little to choose. From three on, ridge pulls away: it is solved exactly,
+# so it turns each further independent feature into precision. The MLP stops wherever its optimiser
+# has got to, a few digits in.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Wrong weather, right climate

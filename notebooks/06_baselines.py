@@ -39,8 +39,9 @@ train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
 #
 # The reservoir is a sum of waves with random coefficients. We can make waves without photons:
 # **random Fourier features** are $\cos(k \cdot \text{state} + b)$, with each $k$ drawn from a
-# Gaussian and each $b$ at random. `Forecaster` takes any scikit-learn transformer, so only one
-# argument changes.
+# Gaussian and each $b$ at random. `Forecaster` takes any scikit-learn *transformer*, an object with
+# `fit` and `transform`, so only one argument changes. `gamma` sets how large the $k$ are, much like
+# our input scale.
 
 # %%
 waves = qh.Forecaster(RBFSampler(n_components=330, gamma=0.02, random_state=0)).fit(train, val)
@@ -49,7 +50,7 @@ both = {"330 random waves": waves, "330 photonic features": photons}
 plots.scores({name: qh.valid_times(model, test, 0.9056) for name, model in both.items()})
 
 # %% [markdown]
-# The classical features do at least as well. But one hand-picked setting is not a comparison.
+# The classical features do at least as well. But one setting each is not a comparison.
 #
 # ## A fair contest
 #
@@ -60,7 +61,8 @@ plots.scores({name: qh.valid_times(model, test, 0.9056) for name, model in both.
 # | persistence | the guess that nothing changes; it has no settings |
 # | linear | ridge on the last few states, with no features |
 # | MLP alone | lesson 4's quick network on the state, with no reservoir |
-# | NVAR | nonlinear vector autoregression: products of the last few states, as in the library ReservoirPy |
+# | NVAR | nonlinear vector autoregression: products of one degree of the last few states, as in the library ReservoirPy |
+# | NVAR, all degrees | the same with the lower degrees too |
 # | echo state network | ReservoirPy's classical reservoir, a random network with feedback, run over the last four states |
 # | polynomials | all products of x, y and z up to some degree |
 # | distinguishable photons | our circuit, with no interference between photons |
@@ -74,7 +76,7 @@ for name, (model, grid) in qh.progress(baselines.contenders().items()):
     times[name] = qh.valid_times(best[name], test, 0.9056)
 plots.scores(times)
 medians = pd.Series({name: each.median() for name, each in times.items()})
-assert medians.iloc[:4].max() < 8 and medians.iloc[4:].between(24, 30).all()
+assert medians.iloc[:4].max() < 8 and medians.iloc[-5:].between(24, 30).all()
 
 # %% [markdown]
 # Five contenders end between about 26 and 28 Lyapunov times, and the photons are not in front.
@@ -188,14 +190,18 @@ plots.scores(noisy_times)
 assert max(each.median() for each in noisy_times.values()) < 6
 
 # %% [markdown]
-# The lead of 20 Lyapunov times has gone. The MLP and NVAR, far behind on clean data, are now about
-# level with the large feature maps: a ranking on exact data says little about measured data.
+# The large leads have gone. The MLP and NVAR, far behind on clean data, are now about level with
+# the large feature maps: a ranking on exact data says little about measured data.
 #
 # **Predict, then move the slider.** How many Lyapunov times does each factor of ten in noise cost?
 # Below which level does the noise stop mattering to these smaller models?
 
 # %% tags=["nbval-ignore-output"]
 explorers.observation_noise.show()
+
+# %% [markdown]
+# Each factor of ten costs roughly two Lyapunov times, one digit's worth. Below about $10^{-5}$ the
+# models' own errors are the larger, and the noise hardly matters.
 
 # %% [markdown]
 # ## Exercises

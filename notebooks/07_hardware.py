@@ -23,6 +23,7 @@
 # features move by more than their noise.
 
 # %%
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import perceval as pcvl
@@ -32,7 +33,7 @@ from qorc_helpers import exercises, explorers, plots
 
 plots.use_style()
 train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
-z = ((train - train.mean()) / train.std(ddof=0)).to_numpy()
+scaled = ((train - train.mean()) / train.std(ddof=0)).to_numpy()
 
 
 def chip(**settings):
@@ -46,7 +47,7 @@ def chip(**settings):
 # would for a die. The error of that estimate is **shot noise**.
 
 # %%
-p = chip().fit_transform(z[:1])[0]  # the exact probabilities of one row
+p = chip().fit_transform(scaled[:1])[0]  # the exact probabilities of one row
 rng = np.random.default_rng(0)
 budgets = 10 ** np.arange(2, 11)
 miss = [np.std(rng.multinomial(shots, p, size=100) / shots - p) for shots in budgets]
@@ -68,12 +69,14 @@ assert np.isclose(miss[0] / miss[2], 10, rtol=0.2)
 # into the loss, in place of ridge's $\alpha |w|^2$. By hand, for the change of x at 10,000 shots:
 
 # %%
-P, y = chip().fit_transform(z[:-1]), np.diff(z[:, 0])
+P, change = chip().fit_transform(scaled[:-1]), np.diff(scaled[:, 0])
 C = (np.diag(P.mean(axis=0)) - P.T @ P / len(P)) / 10_000  # averaged over the rows
-naive = np.linalg.lstsq(P, y)[0]
-aware = np.linalg.solve(P.T @ P / len(P) + C, P.T @ y / len(P))
+naive = np.linalg.lstsq(P, change)[0]
+aware = np.linalg.solve(P.T @ P / len(P) + C, P.T @ change / len(P))
 counted = rng.multinomial(10_000, P) / 10_000
-mse = {name: np.mean((counted @ w - y) ** 2) for name, w in [("naive", naive), ("aware", aware)]}
+mse = {
+    name: np.mean((counted @ w - change) ** 2) for name, w in [("naive", naive), ("aware", aware)]
+}
 plots.scores(mse, "MSE with counted features (z-scores)", log=True)
 assert mse["aware"] < mse["naive"] / 20
 
@@ -93,23 +96,27 @@ def valid(readout=None, **settings):
 readouts = {"told the covariance": qh.ShotNoiseReadout(), "fitted on counts": qh.RidgeReadout()}
 curves = {k: {s: valid(r, shots=s).median() for s in budgets[::2]} for k, r in readouts.items()}
 plots.lines(curves, "shots per step", plots.VALID_TIME, log="x")
-assert 1.5 < curves["told the covariance"][10**6] < 3
+exact = valid().median()
+plt.axhline(exact, color="grey", linestyle="-")
+assert 1.5 < curves["told the covariance"][10**6] < 3 and 6 < exact < 8
 
 # %% [markdown]
 # The two are close, and neither can undo the noise: a million shots per step give about 2 Lyapunov
-# times.
+# times. The grey line is this small circuit with exact probabilities, about 7.
 #
-# **Predict, then move the sliders.** How many shots does this circuit need for 5 Lyapunov times?
-#
-# The second slider changes the detectors. `"fock"` needs detectors that count photons. Most chips
-# have **threshold detectors**, which only click, for one photon or several; `"clicks"` is their
-# pattern.
+# **Predict, then move the sliders.** `"fock"` needs detectors that count photons. Most chips have
+# **threshold detectors**, which only click, for one photon or several; `"clicks"` is their pattern.
+# Can more shots make up for the simpler detectors?
 
 # %% tags=["nbval-ignore-output"]
 explorers.shots.show()
 
 # %% [markdown]
-# ## Loss
+# They can, at a price. `"unbunched"` has only 20 features, and soon stops improving at all. In
+# these explorers the shots are drawn at random, so differences of 0.2 or so are only scatter.
+
+# %% [markdown]
+# ## Photon loss
 #
 # A photon reaches its detector with a probability called the **transmittance**. If we post-select
 # runs in which all three arrive, in different modes, we get the same features as without loss, but
@@ -118,8 +125,10 @@ explorers.shots.show()
 # %%
 kept = {}
 for transmittance in [1.0, 0.5, 0.2, 0.05]:
-    lossy = chip(measurement="unbunched", noise=pcvl.NoiseModel(transmittance=transmittance)).fit(z)
-    kept[transmittance] = round(1e6 * lossy.kept_fraction(z).mean())
+    lossy = chip(measurement="unbunched", noise=pcvl.NoiseModel(transmittance=transmittance)).fit(
+        scaled
+    )
+    kept[transmittance] = round(1e6 * lossy.kept_fraction(scaled).mean())
 pd.Series(kept, name="runs kept per million").rename_axis("transmittance").to_frame()
 
 # %% [markdown]
@@ -129,6 +138,10 @@ pd.Series(kept, name="runs kept per million").rename_axis("transmittance").to_fr
 
 # %% tags=["nbval-ignore-output"]
 explorers.loss.show()
+
+# %% [markdown]
+# Clicks do a little better, but neither does well. A run with one photon left tells us little, and
+# runs with all three are rare.
 
 # %% [markdown]
 # ## Photons that are not quite alike
@@ -143,6 +156,9 @@ explorers.loss.show()
 explorers.distinguishability.show()
 
 # %% [markdown]
+# With threshold detectors the whole range makes little more difference than the scatter.
+
+# %% [markdown]
 # ## One photon too many
 #
 # Now and then a source emits two photons in place of one. The number **g2** measures how often:
@@ -153,6 +169,10 @@ explorers.distinguishability.show()
 
 # %% tags=["nbval-ignore-output"]
 explorers.g2.show()
+
+# %% [markdown]
+# Hardly. A flaw that stays the same from run to run just gives other features, and the readout
+# learns those.
 
 # %% [markdown]
 # ## All together
@@ -175,8 +195,7 @@ plots.scores(costs)
 assert costs["the whole device"].median() < 0.6 * costs["threshold, g2 0.02"].median()
 
 # %% [markdown]
-# Loss is the flaw that matters. The others change the features, but the readout learns the changed
-# ones. Loss takes the signal away.
+# Photon loss is the flaw that matters. The others change the signal; loss takes it away.
 #
 # So what does one forecast step cost? Chip time is shots divided by five million per second.
 
@@ -187,7 +206,7 @@ price = {
     name: {
         s: valid(shots=round(s * 5e6), measurement="clicks", noise=noise).median() for s in seconds
     }
-    for name, noise in chips.items()
+    for name, noise in qh.progress(chips.items())
 }
 plots.lines(price, "chip time per forecast step (s)", plots.VALID_TIME, log="x")
 assert 0.7 < price["the device"][20] < 1.5 and 1.7 < price["the device"][2000] < 3
@@ -211,9 +230,9 @@ explorers.device.show()
 
 # %%
 noise = pcvl.NoiseModel(**flaws | {"transmittance": 0.5})
-reservoir = chip(measurement="clicks", noise=noise).fit(z)
+reservoir = chip(measurement="clicks", noise=noise).fit(scaled)
 circuit = reservoir.circuit_
-for parameter, phase in zip(circuit.get_parameters(), 0.4 * z[0], strict=True):
+for parameter, phase in zip(circuit.get_parameters(), 0.4 * scaled[0], strict=True):
     parameter.set_value(phase)
 
 # %%
@@ -229,7 +248,7 @@ samples = pd.Series([tuple(state) for state in processor.samples(20_000)["result
 shares = samples.value_counts(normalize=True)
 sampled = [shares.get(outcome, 0) for outcome in reservoir.outcomes_]
 both = pd.DataFrame(
-    {"exact": reservoir.transform(z[:1])[0], "sampled": sampled}, reservoir.outcomes_
+    {"exact": reservoir.transform(scaled[:1])[0], "sampled": sampled}, reservoir.outcomes_
 )
 plots.bars(both.nlargest(10, "exact"), x="the ten likeliest click patterns")
 assert (abs(both["sampled"] - both["exact"]) < 5 * np.sqrt(both["exact"] / 20_000) + 2e-4).all()

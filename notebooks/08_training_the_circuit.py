@@ -31,8 +31,8 @@ from qorc_helpers import exercises, explorers, plots
 plots.use_style()
 torch.set_num_threads(1)
 train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
-z = ((train - train.mean()) / train.std(ddof=0)).to_numpy()
-states, changes = torch.tensor(z[:-1]), torch.tensor(np.diff(z, axis=0))
+scaled = ((train - train.mean()) / train.std(ddof=0)).to_numpy()
+states, changes = torch.tensor(scaled[:-1]), torch.tensor(np.diff(scaled, axis=0))
 
 # %% [markdown]
 # ## A fair rival
@@ -109,6 +109,8 @@ def loss():
 
 
 # %%
+with torch.no_grad():  # start afresh whenever this cell is run
+    turn[:], scales[:] = 0, start.input_scale
 optimiser = torch.optim.Adam([turn, scales], lr=0.05)
 history = []
 for _ in qh.progress(range(150), "steps"):
@@ -151,13 +153,17 @@ assert mse["train_circuit"] < mse["random"] / 8 and mse["with mixtures"] < mse["
 
 # %%
 times = {k: qh.valid_times(m, test, 0.9056, n_starts=200) for k, m in models.items()}
-plots.scores(times)
+exact = qh.Forecaster(qh.PhotonicReservoir(6, 3)).fit(train, val)
+plots.scores(
+    times | {"random, exact probabilities": qh.valid_times(exact, test, 0.9056, n_starts=200)}
+)
 assert times["train_circuit"].median() > times["random"].median() + 0.8
 
 # %% [markdown]
 # With the same photons and the same shots, the one-step MSE falls tenfold or more, and further with
 # mixtures. The valid time grows by one to two Lyapunov times. That is a real gain, worth ten times
-# the shots or more, and still far from the 25 of exact probabilities.
+# the shots or more, and still short of the 9 or so that a random circuit of this size reaches with
+# exact probabilities.
 #
 # **Predict, then move the slider.** The circuit was trained for a million shots. Does it keep its
 # lead with far fewer? With far more?
@@ -166,6 +172,9 @@ assert times["train_circuit"].median() > times["random"].median() + 0.8
 explorers.equal_shots.show(random=start, trained=trained)
 
 # %% [markdown]
+# With fewer shots it keeps its lead. With far more it loses it: training accepted some error in the
+# exact fit in exchange for less noise, and that error is what remains.
+#
 # Our gradients came from a simulator, which is possible only while the circuit is small enough to
 # simulate. On a chip, each gradient would itself have to be estimated from shots.
 #

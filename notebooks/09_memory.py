@@ -77,8 +77,9 @@ plt.show()
 explorers.window.show()
 
 # %% [markdown]
-# Two rows bring back the swings, and three or more reach two to four Lyapunov times. That is far
-# from 25: rebuilding y and z from x is a much less smooth task than the Lorenz step itself.
+# Two rows bring back the swings, and three or more reach two or three Lyapunov times. That is far
+# from 25: rebuilding y and z from x is a much less smooth task than the Lorenz step itself. Some
+# runs even blow up: the package reports such a forecast as **diverged**, and stops it.
 #
 # ## Two more systems
 #
@@ -160,8 +161,8 @@ def inputs_of(states):
 # the independent directions of lesson 4, each divided by its strength.
 
 # %%
-z = torch.tensor((train.to_numpy() - iterated.mean_) / iterated.std_)
-_, strength, directions = torch.linalg.svd(inputs_of(z).detach(), full_matrices=False)
+scaled = torch.tensor((train.to_numpy() - iterated.mean_) / iterated.std_)
+_, strength, directions = torch.linalg.svd(inputs_of(scaled).detach(), full_matrices=False)
 basis = directions[:-1].T / strength[:-1]  # the last is empty: probabilities add up to 1
 adjustment = torch.zeros(basis.shape[1], 3, dtype=torch.float64, requires_grad=True)
 
@@ -172,10 +173,10 @@ def weights():
 
 # %%
 def loss_through(k=10):
-    states, total = z[:-k:2], 0  # start from every second row
+    states, total = scaled[:-k:2], 0  # start from every second row
     for step in range(1, k + 1):
         states = states + inputs_of(states) @ weights() + offset
-        total = total + ((states - z[step::2][: len(states)]) ** 2).mean()
+        total = total + ((states - scaled[step::2][: len(states)]) ** 2).mean()
     return total.log()
 
 
@@ -211,10 +212,10 @@ assert ways.loc[20, "iterated"] < ways.loc[20, "direct"] / 100
 assert ways.loc[20, "trained through 10 steps"] < ways.loc[20, "iterated"] / 2
 
 # %% [markdown]
-# Iterating wins by a wide margin. The map over one step is smooth and easy to fit; the map over 20
-# steps has been stretched and folded, and the same features cannot follow it. Training through the
-# steps gives up a little at one step, and is several times better at 10 and 20. It costs far more
-# to train, and by 100 steps chaos has caught up with all three.
+# Iterating beats the direct jump by a wide margin. The map over one step is smooth and easy to fit;
+# the map over 20 steps has been stretched and folded, and the same features cannot follow it.
+# Training through the steps gives up a little at one step, and is several times better at 10 and
+# 20. It costs far more to train, and by 100 steps chaos has caught up with all three.
 #
 # ## Exercises
 #

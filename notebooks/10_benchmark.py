@@ -46,11 +46,15 @@ plots.scores(reported, "reported test MSE (the true value is 1)")
 # Picking on the test rows reports well under half the true error: it rewards luck. Picking on
 # validation rows is just as lucky there, but the test score stays honest.
 #
-# **Predict, then move the sliders.** The training error is easy to lower. Does the setting with the
-# lowest training error also have the lowest validation error?
+# **Predict, then move the sliders.** The explorer fits 210 photonic features to only 300 rows of
+# `lorenz_1000`, so the training error is easy to lower. Does the setting with the lowest training
+# error also have the lowest validation error?
 
 # %% tags=["nbval-ignore-output"]
 explorers.settings.show()
+
+# %% [markdown]
+# No. A weak ridge and a large scale fit the training rows best, and fail on new ones.
 
 # %% [markdown]
 # ## A grid search
@@ -65,10 +69,10 @@ grid = {"features__n_photons": [1, 2, 3, 4], "features__input_scale": [0.03, 0.1
 best = qh.search(
     qh.Forecaster(qh.PhotonicReservoir(n_modes=6), window=4), grid, train, val, steps=1
 )
-table = best.search_.pivot(
+by_photons = best.search_.pivot(
     index="features__n_photons", columns="features__input_scale", values="error"
 )
-plots.heat_map(table, "input scale (rad per z-score)", "photons", "validation MSE (z-scores)")
+plots.heat_map(by_photons, "input scale (rad per z-score)", "photons", "validation MSE (z-scores)")
 
 # %% [markdown]
 # Dark is good. More photons help, and a large scale hurts. Now the modes and the window. Where the
@@ -99,11 +103,11 @@ tried = qh.search(
 found = tried.search_.rename(columns=lambda name: name.removeprefix("readout__"))
 found = found.pivot(index=["hidden_size", "batch_size"], columns="learning_rate", values="error")
 plots.heat_map(found, "learning rate", "(hidden size, batch size)", "validation MSE (z-scores)")
-assert found.min().min() > table.min().min()
+assert found.min().min() > by_photons.loc[2, 0.3]
 
 # %% [markdown]
-# None of these reaches the best ridge readout. `qh.tune(train, val)` runs a search over window,
-# size and scale for you; lesson 11 uses it.
+# None of these reaches ridge on the same features: 2 photons at scale 0.3 in the first map.
+# `qh.tune(train, val)` runs a search over window, size and scale for you; lesson 11 uses it.
 #
 # ## The benchmark
 #
@@ -130,14 +134,13 @@ fellner.PUBLISHED.map("{:.1e}".format).replace("nan", "")
 # %%
 ours = pd.Series({task: fellner.run(*task) for task in qh.progress(fellner.PUBLISHED.index)})
 gain = fellner.PUBLISHED.min(axis=1) / ours
-plots.scores(
-    {f"{data}, k={k}": g for (data, k), g in gain.items()}, "best published MSE / ours", log=True
-)
-assert (gain > 5).all()
+shown = {f"{data}, k={k}": g for (data, k), g in gain.items() if data != "henon_1000"}
+plots.scores(shown, "best published MSE / ours")
+assert (gain > 5).all() and (gain.xs("henon_1000") > 1e15).all()
 
 # %% [markdown]
-# All nine are at least five times better. Hénon's gains are absurd because its map is a simple
-# polynomial, which smooth features fit to rounding error.
+# All nine are at least five times better. Hénon's three gains, above $10^{15}$, are left off the
+# figure: its map is a simple polynomial, which smooth features fit to rounding error.
 #
 # ## What is the gain due to?
 #
@@ -167,8 +170,9 @@ assert (why.loc["iterated, classical"] < why.loc["best published"] / 5).all()
 
 # %% [markdown]
 # Predicting directly, the photonic reservoir *loses* to the published models. Iterated, the
-# classical features win just as the photonic ones do. The gain comes from iterating a precise
-# one-step model on noise-free data. It does not come from the photons.
+# classical features win just as the photonic ones do. The gain comes from an exactly solved
+# one-step model on noise-free data, which already wins at k=1, and from iterating, which carries
+# that lead to large k. It does not come from the photons.
 #
 # ## Exercises
 #

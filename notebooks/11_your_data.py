@@ -30,9 +30,9 @@ plots.use_style()
 # %% [markdown]
 # ## A real laser
 #
-# This is the light of a chaotic far-infrared laser, measured by Hübner and colleagues and known
-# from the Santa Fe forecasting competition. It has one column, rounded to whole numbers. We use the
-# first 4,000 rows.
+# This is the light of a chaotic far-infrared laser, known from the Santa Fe forecasting competition
+# (Weigend and Gershenfeld). It has one column, rounded to whole numbers. We use the first 4,000
+# rows.
 
 # %%
 laser = qh.load_dataset("laser").iloc[:4000]
@@ -41,7 +41,8 @@ plots.series(laser.iloc[:1000], time_unit="rows")
 
 # %% [markdown]
 # The pulses grow, and then collapse without warning. `qh.tune` searches the window, the circuit and
-# the input scale on the validation rows. It takes about a quarter of a minute.
+# the input scale on the validation rows. It works in three rounds, and takes a quarter of a minute
+# or so.
 
 # %%
 laser_model = qh.tune(train, val)
@@ -62,13 +63,20 @@ print(baselines.verdict(scores))
 assert scores["reservoir"] < scores["linear"] / 10
 
 # %% [markdown]
-# On real, nonlinear data the reservoir has less than a tenth of the linear model's error.
+# On real, nonlinear data the reservoir has less than a tenth of the linear model's error. As lesson
+# 6 showed, the credit goes to nonlinear features, not to photons. The verdict counts a gain only if
+# it is over a tenth and larger than the scatter of the test rows, so a short series needs a clear
+# one.
 #
 # **Predict, then move the slider.** Which fails first as we look further ahead: the steady pulses,
 # or the collapse?
 
 # %% tags=["nbval-ignore-output"]
 explorers.steps_ahead.show(model=laser_model, test=test)
+
+# %% [markdown]
+# The collapse. A gap in the dashed line is a forecast that diverged: the model has seen only a few
+# collapses, and can blow up when it is fed its own guess of one.
 
 # %% [markdown]
 # ## Your file
@@ -184,7 +192,7 @@ exercises.verify("skill", solution)
 # ## Recap
 #
 # - Read, split, tune, and compare with persistence and a linear model before you trust a forecast.
-# - The reservoir helps where the data is nonlinear and not too noisy, as with the laser.
+# - Nonlinear features help where the data is nonlinear and not too noisy, as with the laser.
 #
 # That is the end of the course. The [teaching guide](../docs/teaching.md) has a capstone project,
 # and the [glossary](../docs/glossary.md) ends with further reading. Back to

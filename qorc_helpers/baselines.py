@@ -11,7 +11,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from .forecaster import Forecaster
 from .progress import progress
-from .readout import MLPReadout, Readout
+from .readout import MLPReadout, Readout, RidgeReadout
 from .reservoir import PhotonicReservoir
 from .tuning import WINDOWS, search
 from .validation import as_series
@@ -114,7 +114,8 @@ def tutorial(random_state: int = 0) -> Forecaster:
 def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str, tuple]:
     """For three-column data: name -> (model, grid of six settings), ready for `search`.
 
-    No feature map is larger than the circuit's. Polynomials of a window are ReservoirPy's NVAR.
+    No feature map is larger than the circuit's. ReservoirPy's NVAR is the products of one degree
+    of a window's values.
     """
     from perceval import NoiseModel
 
@@ -124,6 +125,7 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
     unlike = NoiseModel(indistinguishability=0)
     degrees = [d for d in range(1, 30) if comb(d + 3, 3) - 1 <= size]
     nvar = [(w, d) for d in (2, 3, 4) for w in (2, 3, 4) if comb(3 * w + d - 1, d) <= size]
+    full = [(w, d) for d in (1, 2, 3, 4) for w in (2, 3, 4) if comb(3 * w + d, d) - 1 <= size]
     return {
         "persistence": (persistence(), {}),
         "linear": (Forecaster("passthrough"), {"window": [1, 2, 3, 4, 6, 8]}),
@@ -134,6 +136,10 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
         "NVAR": (
             Forecaster(PolynomialFeatures(include_bias=False)),
             [{"window": [w], "features__degree": [(d, d)]} for w, d in nvar[-6:] or [(1, 2)]],
+        ),
+        "NVAR, all degrees": (
+            Forecaster(PolynomialFeatures(include_bias=False)),
+            [{"window": [w], "features__degree": [d]} for w, d in full[-6:]],
         ),
         "echo state network": (
             Forecaster(EchoState(units=size, random_state=seed), window=4),
@@ -164,25 +170,31 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
 def compare(model: Forecaster, train: Any, val: Any, test: Any, steps: int = 1) -> pd.Series:
     """Test MSE `steps` rows ahead, in z-scores, beside persistence and a linear model.
 
-    The linear model's window is chosen on `val`. All three are scored on the same rows.
+    The linear model's window and ridge strength are chosen on `val`, for that same score. All
+    three are scored on the same rows. ``attrs["scatter"]`` holds the standard error of each
+    simple model's difference from the reservoir.
     """
-    windows = [w for w in WINDOWS if w == 1 or w <= min(len(val), len(test), len(train) / 2) / 3]
+    longest = max(model.window_, min(len(val), len(test), len(train) / 2) / 3)
+    grid = {"window": [w for w in WINDOWS if w <= longest], "readout__alpha": [1e-12, 1e-3, 1, 30]}
     models = {
         "persistence": persistence().fit(train),
-        "linear": search(Forecaster("passthrough"), {"window": windows}, train, val),
+        "linear": search(Forecaster("passthrough", RidgeReadout()), grid, train, val, steps),
         "reservoir": model,
     }
     predicted = {name: each.predict(test, steps).to_numpy() for name, each in models.items()}
     truth = as_series(test).to_numpy()[-min(map(len, predicted.values())) :]
     misses = {name: (rows[-len(truth) :] - truth) / model.std_ for name, rows in predicted.items()}
-    scores = pd.Series({name: np.mean(miss**2) for name, miss in misses.items()})
-    return scores.fillna(np.inf).rename("test MSE (z-scores)")
+    squared = pd.DataFrame({name: np.mean(miss**2, axis=1) for name, miss in misses.items()})
+    scores = squared.mean(skipna=False).fillna(np.inf).rename("test MSE (z-scores)")
+    scores.attrs["scatter"] = squared.sub(squared["reservoir"], axis=0).sem().to_dict()
+    return scores
 
 
 def verdict(scores: pd.Series) -> str:
-    """Say in words what `compare` found. A gain under a tenth does not count as one."""
+    """Say what `compare` found. A gain counts if it exceeds a tenth, and two standard errors."""
     rival = scores.drop("reservoir").idxmin()
     name = "the linear model" if rival == "linear" else rival
-    if scores["reservoir"] < 0.9 * scores[rival]:
+    gain = scores[rival] - scores["reservoir"]
+    if gain > 0.1 * scores[rival] and gain > 2 * scores.attrs["scatter"][rival]:
         return f"The reservoir beats both simple models. The closer one is {name}."
     return f"The reservoir does not clearly beat {name}. On this series, use the simpler model."

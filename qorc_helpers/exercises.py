@@ -18,7 +18,7 @@ class Exercise(NamedTuple):
 
 _A, _B = np.random.default_rng(1).normal(2, 3, (2, 8, 3))
 _U = np.linalg.qr(_A[:3] + 1j * _B[:3])[0]
-_SPLITTER = np.array([[0.8, 0.6j], [0.6j, 0.8]])
+_SPLITTER = np.array([[0.8, 0.6j], [0.6j, 0.8]]) * np.exp(0.3j)
 _OUTCOMES = np.array([[2, 0, 0], [1, 1, 0], [1, 0, 1], [0, 2, 0], [0, 1, 1], [0, 0, 2]])
 _P = np.array([0.1, 0.2, 0.05, 0.3, 0.25, 0.1])
 _WAVE = np.array([5.0, 1, 3, 2, 2.5, 7, 4, 0, 6])
@@ -48,7 +48,7 @@ EXERCISES = {
         (_A, _B + 3),
         lambda a, b: np.abs(a - b).max(),
         {
-            "A miss can be negative. Take np.abs before the maximum.": lambda a, b: (a - b).max(),
+            "A miss can be negative. Take abs() before the maximum.": lambda a, b: (a - b).max(),
             "That is the average miss; we want the largest.": lambda a, b: np.abs(a - b).mean(),
         },
     ),
@@ -82,6 +82,9 @@ EXERCISES = {
                 lambda u: abs(u[0, 0] * u[1, 1]) ** 2 + abs(u[0, 1] * u[1, 0]) ** 2
             ),
             "Photons' amplitudes are added, not subtracted.": lambda u: abs(np.linalg.det(u)) ** 2,
+            "The amplitude is complex. Take abs() before squaring.": (
+                lambda u: (u[0, 0] * u[1, 1] + u[0, 1] * u[1, 0]) ** 2
+            ),
             "That is the amplitude. A probability is abs(amplitude) ** 2.": (
                 lambda u: u[0, 0] * u[1, 1] + u[0, 1] * u[1, 0]
             ),
@@ -208,6 +211,9 @@ EXERCISES = {
         lambda p, w, n: (p @ w**2 - (p @ w) ** 2) / n,
         {
             "Subtract the square of the mean, (p @ w) ** 2.": lambda p, w, n: p @ w**2 / n,
+            "Outcomes are not independent: C also has the entries -p[i] * p[j] / shots.": (
+                lambda p, w, n: w**2 @ (p * (1 - p)) / n
+            ),
             "That is for one run. Divide by the shots.": lambda p, w, n: p @ w**2 - (p @ w) ** 2,
         },
     ),
@@ -294,6 +300,14 @@ def _same(a: Any, b: Any) -> bool:
         return False
 
 
+def _shape(answer: Any) -> Any:
+    return (
+        tuple(map(_shape, answer))
+        if isinstance(answer, tuple)
+        else np.shape(np.array(answer, object))
+    )
+
+
 def feedback(name: str, attempt: Callable) -> str:
     """What to tell a student about their function."""
     arguments, solution, mistakes = EXERCISES[name]
@@ -309,6 +323,10 @@ def feedback(name: str, attempt: Callable) -> str:
     for hint, mistake in mistakes.items():
         if _same(answer, mistake(*arguments)):
             return f"Not yet. {hint}"
+    if _shape(answer) != _shape(expected):
+        return (
+            f"Not yet. The answer has the shape {_shape(expected)}, but yours has {_shape(answer)}."
+        )
     with np.printoptions(precision=4, threshold=12, legacy="1.25"):
         given = ", ".join("a function" if callable(a) else repr(a) for a in arguments)
         return f"Not yet. Given\n{given}\nthe answer is\n{expected!r}\nbut yours is\n{answer!r}"

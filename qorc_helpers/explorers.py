@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy.integrate import odeint
 from sklearn.base import clone
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.preprocessing import PolynomialFeatures
@@ -53,23 +52,30 @@ def _race(
 
 
 def _draw_training_rows(figure: Figure, n_rows: int) -> None:
-    train, val, test = _lorenz()
+    train, val, test = split(_data("lorenz"), 2800, 150)
     model = Forecaster().fit(train.iloc[-n_rows:], val)
     _race(figure, {f"forecast from {n_rows} rows": model}, val, test, 1300)
 
 
 def _draw_butterfly(figure: Figure, gap: float) -> None:
-    def rates(state: np.ndarray, _: float) -> tuple:
-        x, y, z, u, v, w = state.tolist()
-        first = 10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z
-        return *first, 10 * (v - u), u * (28 - w) - v, u * v - 8 / 3 * w
+    def rates(state: np.ndarray) -> np.ndarray:
+        x, y, z = state.tolist()
+        return np.array([10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z])
 
-    start, time = _data("lorenz").to_numpy()[0], np.arange(0, 40, 0.03)
-    both = odeint(rates, [*start, *(start + [gap, 0, 0])], time, rtol=1e-10, atol=1e-10)
-    first, twin = (pd.DataFrame(part, time, list("xyz")) for part in np.hsplit(both, 2))
+    def path(state: np.ndarray, h: float = 0.02) -> pd.DataFrame:
+        """Runge-Kutta with a fixed step: an adaptive solver would add a gap of its own."""
+        rows = [state]
+        for _ in range(2000):
+            k2 = rates(state + h / 2 * (k1 := rates(state)))
+            k4 = rates(state + h * (k3 := rates(state + h / 2 * k2)))
+            rows.append(state := state + h / 6 * (k1 + 2 * (k2 + k3) + k4))
+        return pd.DataFrame(rows, h * np.arange(len(rows)), list("xyz"))
+
+    start = _data("lorenz").to_numpy()[0]
+    first, twin = path(start), path(start + [gap, 0, 0])
     top, bottom = figure.subplots(2, sharex=True)
     plots.series(first[["x"]], {f"twin, started {gap:g} away": twin}, axes=top)
-    distance = pd.Series(np.linalg.norm(first - twin, axis=1), time)
+    distance = pd.Series(np.linalg.norm(first - twin, axis=1), first.index)
     plots.lines(distance, "time (a.u.)", "distance\n(a.u.)", "y", bottom)
     top.set_xlabel("")
     bottom.set(ylim=(1e-14, 1e3), yticks=[1e-12, 1e-6, 1])
@@ -91,8 +97,9 @@ def _draw_photons(figure: Figure, n_photons: int, measurement: str) -> None:
     sweep = np.linspace(-np.pi, np.pi, 200)
     curves = pd.DataFrame(reservoir.transform(np.outer(sweep, [1, 0, 0])), sweep)
     left, right = figure.subplots(1, 2)
-    three = curves.iloc[:, np.linspace(0, curves.shape[1] - 1, 5, dtype=int)[1:4]]
-    plots.lines((three / three.max()), "first phase (rad)", "feature / its maximum", ax=left)
+    curves /= curves.max()
+    wiggliest = (curves.diff().diff().std() / curves.std()).round(9).nlargest(2).index
+    plots.lines(curves[wiggliest], "first phase (rad)", "feature / its maximum", ax=left)
     left.get_legend().remove()
     relative = pd.Series(strengths / strengths[0], range(1, len(strengths) + 1)).clip(1e-17)
     plots.lines(relative, "direction (strongest first)", "strength (relative)", "y", right)
@@ -199,7 +206,8 @@ _OVERLAP = Slider("indistinguishability", [0.0, 0.25, 0.5, 0.75, 0.88, 0.95, 1.0
 _G2 = Slider("g2", [0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4], 0.02)
 
 training_rows = Explorer(
-    _draw_training_rows, n_rows=Slider("training rows", [25, 50, 100, 200, 300, 500, 700], 100)
+    _draw_training_rows,
+    n_rows=Slider("training rows", [25, 50, 100, 200, 400, 700, 1400, 2800], 100),
 )
 butterfly = Explorer(_draw_butterfly, gap=Slider("starting gap", _powers(-12, -1), 1e-3))
 phases = Explorer(
@@ -238,6 +246,6 @@ window = Explorer(_draw_window, window=Slider("window (rows)", [1, 2, 3, 4, 6, 8
 settings = Explorer(
     _draw_settings,
     input_scale=Slider("input scale", [0.03, 0.1, 0.3, 1.0, 3.0], 1.0),
-    alpha=Slider("ridge alpha", _powers(-12, 4)[::2], 1e-12),
+    alpha=Slider("ridge strength", _powers(-12, 4)[::2], 1e-12),
 )
 steps_ahead = Explorer(_draw_steps_ahead, steps=Slider("rows ahead", [1, 2, 5, 10, 20, 40], 1))

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from .data import scaling, sliding
+from .progress import progress
 from .readout import Readout, RidgeReadout, ShotNoiseReadout
 from .reservoir import PhotonicReservoir
 from .timeline import future_index
@@ -259,8 +260,9 @@ class Forecaster(BaseEstimator):
         path[:, : length * width] = windows.reshape(n_starts, -1)
         limit = (ESCAPE + np.abs(windows).max()) ** 2
         alive: Any = slice(None)
+        ends = range(length * width, path.shape[1], width)
         with np.errstate(all="ignore"):
-            for end in range(length * width, path.shape[1], width):
+            for end in progress(ends, "Running freely") if n_steps > 10_000 else ends:
                 rows = self._step(path[alive, end - length * width : end])
                 if not np.vdot(rows, rows) < limit:  # one cheap test while all is well
                     bounded = (rows**2).max(axis=1) < limit

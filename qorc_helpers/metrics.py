@@ -8,6 +8,7 @@ import pandas as pd
 
 from .data import sliding
 from .forecaster import Forecaster
+from .progress import progress
 from .validation import as_series, check_columns, column_names, whole_number
 
 ROOM = 45  # Lyapunov times of truth to leave after the last start, where the series allows
@@ -104,7 +105,7 @@ def lyapunov_spectrum(model: Forecaster, history: Any, n_steps: int = 20_000) ->
     size, width, nudge = z.size, z.shape[1], 1e-4
     frame, shift, growth = np.eye(size), np.eye(size)[width:], np.zeros(size)
     windows = sliding(path, len(z))[:-1]
-    for batch in np.array_split(windows, -(-len(windows) * size // 512)):
+    for batch in progress(np.array_split(windows, -(-len(windows) * size // 512)), "Exponents"):
         flat = batch.reshape(len(batch), 1, size)
         up, down = (
             model._step((flat + h * np.eye(size)).reshape(-1, size)) for h in (nudge, -nudge)

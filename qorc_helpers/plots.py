@@ -92,6 +92,8 @@ def lines(table: Any, x: str, y: str, log: str = "", ax: Any = None) -> None:
         style = {"linestyle": "-"} if table.shape[1] == 1 else {}
         ax.plot(column, marker=marker if len(column) <= 20 else None, label=str(name), **style)
     ax.set(**{f"{axis}scale": "log" for axis in log})
+    if table.index.dtype.kind == "i" and "x" not in log:
+        ax.locator_params("x", integer=True)
     _label(ax, x, y)
     if table.shape[1] > 1:
         _legend_above(ax)
@@ -121,7 +123,7 @@ def scores(results: Any, x: str = VALID_TIME, log: bool = False, ax: Any = None)
         ax.plot(values, row + jitter, ".", color="C1", alpha=0.5)
         ax.plot([low, high], [row, row], "-", color="C0", linewidth=3)
         ax.plot(median, row, "D", color="black")
-        text = format(median, ".1f" if not log else ".3g" if 0.1 <= median < 1000 else ".1e")
+        text = format(median, ".1f" if not log else ".2g" if 1e-3 <= median < 99 else ".1e")
         ax.text(1.01, row, text, transform=ax.get_yaxis_transform(), va="center")
     ax.set_yticks(range(row + 1), list(dict(results)), parse_math=False)
     ax.set(ylim=(row + 0.6, -0.6), xlabel=x, **{"xscale": "log"} if log else {"xlim": (0, None)})
@@ -149,5 +151,6 @@ def circuit(circuit: Any) -> None:
     """Perceval's drawing of a circuit, from anywhere in a cell."""
     import perceval as pcvl
 
+    plt.close(plt.figure())  # start the backend out here: rc_context would undo its settings
     with redirect_stdout(StringIO()), plt.rc_context({"figure.dpi": 60}):  # it prints its canvas
         pcvl.pdisplay(circuit, output_format=pcvl.Format.MPLOT)

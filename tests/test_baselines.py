@@ -38,7 +38,9 @@ def test_compare_and_verdict(rough):
     scores = baselines.compare(qh.Forecaster().fit(*rough[:2]), *rough)
     assert scores.is_monotonic_decreasing and "beats both" in baselines.verdict(scores)
     tie = pd.Series({"persistence": 1.0, "linear": 2.0, "reservoir": 0.95})
-    assert "does not clearly beat persistence" in baselines.verdict(tie)
+    for mse, scatter in [(0.95, 0.0), (0.7, 0.2)]:  # too small; too uncertain
+        tie["reservoir"], tie.attrs["scatter"] = mse, {"persistence": scatter}
+        assert "does not clearly beat persistence" in baselines.verdict(tie)
 
 
 @pytest.mark.parametrize("data, k", [("lorenz_1000", 13), ("mackey_1000", 140)])

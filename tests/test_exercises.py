@@ -11,7 +11,8 @@ def test_accepts_the_solution_and_names_each_mistake(name):
     for hint, mistake in exercise.mistakes.items():
         assert feedback(name, mistake) == f"Not yet. {hint}"
     assert feedback(name, lambda *_: None).startswith("Not done")
-    assert "but yours is\n'banana'" in feedback(name, lambda *_: "banana")
+    assert "but yours" in feedback(name, lambda *_: "banana")
+    assert "shape" in feedback(name, lambda *_: [[0] * 17] * 13)
 
 
 def test_check_never_raises_but_verify_does(capsys):

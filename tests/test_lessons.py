@@ -13,6 +13,7 @@ from qorc_helpers.exercises import EXERCISES
 from tools.refresh import content, refresh
 
 LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+TAGS = "solution", "nbval-ignore-output"
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 
 
@@ -57,14 +58,14 @@ def test_lesson_form(lesson):
     outputs = [output for cell in code for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     assert "widgets" not in notebook.metadata and "site-packages" not in str(outputs)
+    for cell in code:  # a figure shows under its own cell
+        draws = re.search(r"plots\.(?!use_style)|plt\.|explorers\.", cell.source)
+        assert bool(draws) == any("image/png" in output.get("data", {}) for output in cell.outputs)
     tagged = {tag: [c for c in code if tag in c.metadata.get("tags", [])] for tag in TAGS}
     assert 2 <= len(tagged["solution"]) <= 3
     assert all(cell.metadata.jupyter.source_hidden for cell in tagged["solution"])
     assert tagged["nbval-ignore-output"]
     assert all(re.search("explorers|FilePicker", c.source) for c in tagged["nbval-ignore-output"])
-
-
-TAGS = "solution", "nbval-ignore-output"
 
 
 def test_every_exercise_has_a_stub_and_an_executed_solution():
