@@ -30,7 +30,9 @@ def trial(size, kind, seed):
         )
     else:
         start = circuit(rng.normal(0, 0.07 * size[0], (3, size[0])))
-        model = best_of({"features": [qh.train_circuit(start, train, n_steps=1500)]})
+        if "pairs" in kind:
+            start.set_params(input_state=[2, 2] + [0] * (size[0] - 2))
+        model = best_of({"features": [qh.train_circuit(start, train, n_steps=600)]})
     times = qh.valid_times(model, test, qh.LORENZ_EXPONENT, n_starts=500)
     return {"mse": z_mse(model, test), "time": times.median()}
 
@@ -38,7 +40,8 @@ def trial(size, kind, seed):
 def rows():
     for size in [(6, 3), (8, 4)]:
         mse = {}
-        for kind in ["random", "trained", "trained, with mixtures"]:
+        kinds = ["random", "trained", "trained, with mixtures", "trained, mixtures, two pairs"]
+        for kind in kinds[: size[1]]:  # two pairs take four photons
             runs = qh.sweep(trial, {"size": [size], "kind": [kind], "seed": range(5)})
             mse[kind] = runs["mse"]
             yield {

@@ -25,7 +25,7 @@ MAX_GROUPS = 256  # perfect experiments in one mixture
 
 
 def emissions(noise: Any, input_state: Occupation) -> list[Emission]:
-    """What each occupied input mode delivers, according to Perceval's source model."""
+    """What each mode up to the last occupied one delivers, in Perceval's source model."""
     import perceval as pcvl
 
     if not isinstance(noise, pcvl.NoiseModel):
@@ -42,7 +42,7 @@ def emissions(noise: Any, input_state: Occupation) -> list[Emission]:
         )
     source = pcvl.Source.from_noise_model(noise)
     result = []
-    for n_photons in filter(None, input_state):
+    for n_photons in np.trim_zeros(input_state, "b"):
         emission: Emission = defaultdict(float)
         for vector, chance in source.probability_distribution(n_photons).items():
             state = vector[0]

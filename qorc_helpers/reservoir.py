@@ -42,6 +42,8 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
         Its brightness, transmittance, indistinguishability and g2 are modelled.
     unitaries : pair of matrices or None
         The two interferometers, in place of the random one.
+    input_state : list of int or None
+        The photons entering each mode, in place of one per mode.
 
     Examples
     --------
@@ -59,6 +61,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
         shots: float | None = None,
         noise: Any = None,
         unitaries: Any = None,
+        input_state: Any = None,
     ) -> None:
         self.n_modes = n_modes
         self.n_photons = n_photons
@@ -68,6 +71,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
         self.shots = shots
         self.noise = noise
         self.unitaries = unitaries
+        self.input_state = input_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Build the circuit for X's columns. Nothing is learnt from the values."""
@@ -75,7 +79,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
         scale = self._scale_matrix(n_columns)
         n_phases = scale.shape[1]
         m, n = self._check_settings(n_phases)
-        state = tuple(n // m + (mode < n % m) for mode in range(m))
+        state = self._photons_per_mode(m, n)
         sources = None if self.noise is None else emissions(self.noise, state)
         totals = range(n, n + 1) if sources is None else photon_numbers(sources)
         if (size := sum(comb(k + m - 1, k) for k in totals)) > MAX_OUTCOMES:
@@ -217,6 +221,14 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
             self.outcomes_ = list(seen)
         elif self.measurement == "mode_means":
             self._counts, self.outcomes_ = np.array(counted, dtype=float), occupations(n_modes, 1)
+
+    def _photons_per_mode(self, m: int, n: int) -> tuple[int, ...]:
+        if self.input_state is None:
+            return tuple(n // m + (mode < n % m) for mode in range(m))
+        state = tuple(whole_number("Each count in input_state", k, 0) for k in self.input_state)
+        if (len(state), sum(state)) != (m, n):
+            raise ValueError(f"input_state must share n_photons={n} among n_modes={m} entries.")
+        return state
 
     def _interferometers(self, n_modes: int, rng: np.random.Generator) -> np.ndarray:
         if self.unitaries is None:

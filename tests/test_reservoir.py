@@ -132,6 +132,14 @@ def test_a_matrix_scale_mixes_the_columns(X):
     assert np.allclose(mixed, PhotonicReservoir(5, 2, 1.0).fit_transform(X @ mixture), 0, 1e-14)
 
 
+@pytest.mark.parametrize("settings", [{}, NOISES[-2]])
+def test_a_chosen_input_state(X, settings):
+    noise = pcvl.NoiseModel(**settings)
+    reservoir = PhotonicReservoir(4, 3, 1.0, noise=noise, input_state=[0, 2, 1, 0]).fit(X)
+    assert reservoir.input_state_ == [0, 2, 1, 0]
+    assert np.abs(reservoir.transform(X)[0] - from_processor(reservoir, X[0])).max() < 1e-9
+
+
 def test_works_with_scikit_learn_and_pickle(X):
     reservoir = PhotonicReservoir(4, 2, noise=pcvl.NoiseModel(transmittance=0.5), shots=100)
     pipeline = clone(make_pipeline(reservoir, Ridge())).fit(X, X[:, 0])
@@ -156,6 +164,7 @@ def test_works_with_scikit_learn_and_pickle(X):
         ({"input_scale": 0}, "constant"),
         ({"input_scale": np.nan}, "input_scale"),
         ({"input_scale": [1, 2]}, "one per column"),
+        ({"input_state": [2, 2]}, "n_modes=8"),
         ({"shots": -5}, "shots"),
         ({"noise": 0.1}, "NoiseModel"),
         ({"noise": pcvl.NoiseModel(transmittance=0)}, "constant"),
