@@ -45,24 +45,26 @@ def plain_rollout(baseline, n_steps):
     return path
 
 
-def echo_state_rollout(reservoir, ridge, n_steps):
-    """ReservoirPy's two nodes, stepped directly, which is faster than through its Model."""
+def run_freely(step, n_steps=1000):
     state = z[-1]
-    return [state := ridge.step(reservoir.step(state)) for _ in range(n_steps)]
+    return [state := step(state) for _ in range(n_steps)]
 
 
 def rows():
-    for size in [(3, 2), (5, 3), (6, 3), (7, 4), (8, 4), (10, 5), (12, 6)]:
+    for size in [(3, 2), (4, 4), (5, 3), (6, 3), (7, 4), (8, 4), (10, 5), (12, 6)]:
         yield features(*size)
     for shape in [(1, 3), (10_000, 3), (1000, 1), (1000, 6)]:
         yield features(8, 4, *shape)
 
     baseline, model = baselines.tutorial().fit(train), qh.Forecaster().fit(train, val)
     reservoir = Reservoir(330, sr=0.9, input_scaling=0.1, seed=0)
-    ridge = Ridge(1e-6).fit(reservoir.run(z[:-1]), z[1:])
+    network = (reservoir >> (ridge := Ridge(1e-6))).fit(z[:-1], z[1:])
     for rival, theirs in {
         "the baseline": lambda: plain_rollout(baseline, 1000),
-        "ReservoirPy, 330 units": lambda: echo_state_rollout(reservoir, ridge, 1000),
+        "ReservoirPy's model, 330 units": lambda: run_freely(network.step),
+        "its two nodes, called directly": lambda: run_freely(
+            lambda x: ridge.step(reservoir.step(x))
+        ),
     }.items():
         yield row("A rollout step", rival, theirs, lambda: model.rollout(val, 1000), per=1000)
 

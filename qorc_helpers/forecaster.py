@@ -1,7 +1,6 @@
 """Scaling, windows, features and readout, joined into one forecasting model."""
 
 import warnings
-from collections.abc import Callable
 from copy import copy
 from typing import Any, Self
 
@@ -234,9 +233,10 @@ class Forecaster(BaseEstimator):
 
     def _step(self, windows: np.ndarray) -> np.ndarray:
         """From flat windows to the predicted rows, all in z-scores."""
-        readout = self.readout_
-        predict: Callable = readout._predict if isinstance(readout, Readout) else readout.predict
-        output = predict(self._design(windows)).reshape(len(windows), -1)
+        if isinstance(self.readout_, Readout):
+            output = self.readout_._predict(self._design(windows))
+        else:
+            output = self.readout_.predict(self._design(windows)).reshape(len(windows), -1)
         return output + windows[:, -output.shape[1] :] if self.predict_change else output
 
     def _ahead(self, z: np.ndarray, steps: int) -> np.ndarray:

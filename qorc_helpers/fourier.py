@@ -35,17 +35,20 @@ class FourierSeries:
         known = known * np.exp(-1j * points @ centre)[:, None]
         waves = self._waves(points)
         gram = waves.T @ waves + 1e-30 * np.eye(waves.shape[1])  # the sine of frequency 0 is 0
-        self.coefficients = np.linalg.solve(gram, waves.T @ np.hstack([known.real, known.imag]))
-        self.n_outcomes = known.shape[1]
+        coefficients = np.linalg.solve(gram, waves.T @ np.hstack([known.real, known.imag]))
+        self.real, self.imaginary = (part.copy() for part in np.hsplit(coefficients, 2))
 
     def _waves(self, phases: np.ndarray) -> np.ndarray:
-        """The cosine and the sine of each frequency, side by side."""
-        return np.exp(1j * phases.dot(self.frequencies)).view(float)
+        angles = phases.dot(self.frequencies)
+        return np.concatenate((np.cos(angles), np.sin(angles)), axis=1)
 
     def __call__(self, phases: np.ndarray) -> np.ndarray:
-        parts = self._waves(phases).dot(self.coefficients)  # real parts, then imaginary parts
-        parts *= parts
-        return parts[:, : self.n_outcomes] + parts[:, self.n_outcomes :]
+        waves = self._waves(phases)
+        real, imaginary = waves.dot(self.real), waves.dot(self.imaginary)
+        real *= real  # in place, since making new arrays takes as long as the arithmetic
+        imaginary *= imaginary
+        real += imaginary
+        return real
 
 
 class MerlinFallback:

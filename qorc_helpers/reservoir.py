@@ -1,6 +1,5 @@
 """The photonic reservoir as a scikit-learn transformer."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from functools import cached_property
 from math import comb
@@ -111,8 +110,10 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """Return one row of features per row of X, one column per entry of `outcomes_`."""
         values = self._checked(X)
+        if len(batches := self._batches(len(values))) == 1:
+            return self._features(values)
         features = np.empty((len(values), len(self.outcomes_)))
-        for rows in self._batches(len(values)):
+        for rows in batches:
             features[rows] = self._features(values[rows])
         return features
 
@@ -204,10 +205,10 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
         check_columns(X, self.n_features_in_, self._names)
         return values
 
-    def _batches(self, n_rows: int) -> Iterator[slice]:
+    def _batches(self, n_rows: int) -> list[slice]:
         """Batches small enough for the processor's cache, and so for any memory."""
-        size = max(128, 32_768 // self._n_counted)
-        return (slice(start, start + size) for start in range(0, n_rows, size))
+        size = max(128, 65_536 // self._n_counted)
+        return [slice(start, start + size) for start in range(0, n_rows, size)]
 
     def _set_detectors(self, counted: list[tuple[int, ...]], n_modes: int) -> None:
         """Prepare the linear map from photon counts to what the measurement reports."""

@@ -26,7 +26,7 @@ class Lab:
         self.folder, self.server = folder, server
 
     def open(self, lesson):
-        self.page.goto(f"{self.address}/lab/tree/notebooks/{lesson}.ipynb?token={self.token}")
+        self.page.goto(f"{self.address}/lab/tree/notebooks/{lesson}.ipynb?reset&token={self.token}")
         self.page.wait_for_function(
             """name => {
                 const panel = window.jupyterapp?.shell.currentWidget;
