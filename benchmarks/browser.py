@@ -67,7 +67,9 @@ if __name__ == "__main__":
             lab.explorers().first.wait_for()
             for explorer in lab.explorers().all():
                 times = walk(lab, explorer)
-                labels = ", ".join(explorer.locator(".widget-label").all_inner_texts())
+                labels = ", ".join(
+                    filter(None, explorer.locator(".widget-label").all_inner_texts())
+                )
                 sliders.append(
                     {"Lesson": name, "Sliders": labels, "Median (s)": round(np.median(times), 2)}
                     | {"Slowest (s)": round(max(times), 2)}

@@ -158,7 +158,8 @@ def _draw_device(
     if measurement == "unbunched":
         kept = model.features_.kept_fraction((val - model.mean_).to_numpy() / model.std_).mean()
         name += f" (post-selection keeps 1 run in {1 / kept:,.0f})"
-    _race(figure, {name: model}, val, test, 150 if noise else 300, 40 if "g2" in noise else 100)
+    n_starts = 10 if len(noise) > 1 else 40 if "g2" in noise else 100  # what a redraw can afford
+    _race(figure, {name: model}, val, test, 120 if noise else 300, n_starts)
 
 
 def _draw_equal_shots(figure: Figure, shots: float, **reservoirs: PhotonicReservoir) -> None:
@@ -236,7 +237,7 @@ distinguishability = Explorer(_draw_device, indistinguishability=_OVERLAP)
 g2 = Explorer(_draw_device, g2=_G2)
 device = Explorer(
     _draw_device,
-    shots=Slider("shots", _powers(4, 10), 1e8),
+    shots=Slider("shots", _powers(4, 9), 1e8),
     transmittance=_LOSS._replace(start=0.05),
     indistinguishability=_OVERLAP,
     g2=_G2,

@@ -75,6 +75,13 @@ class Forecaster(BaseEstimator):
         self.horizon = horizon
         self.predict_change = predict_change
 
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn; ``features__n_modes`` and the like also reach the default parts."""
+        for part, default in [("features", PhotonicReservoir), ("readout", RidgeReadout)]:
+            if getattr(self, part) is None and any(key.startswith(f"{part}__") for key in params):
+                setattr(self, part, default())
+        return super().set_params(**params)
+
     def fit(self, train: Any, val: Any = None) -> Self:
         """Learn the scaling and the readout from `train`; `val` picks the ridge strength."""
         fitted = copy(self)  # an error or an interrupt leaves this model as it was
@@ -196,7 +203,8 @@ class Forecaster(BaseEstimator):
             and np.ndim(self.features_.input_scale) < 2
         ):
             n_modes = self.features_.n_modes
-            if 1 < whole_number("n_modes", n_modes) < windows.shape[1]:
+            spare = self.features is None  # the default keeps a mode free of data
+            if 1 < whole_number("n_modes", n_modes) < windows.shape[1] + spare:
                 variances, axes = np.linalg.eigh(np.cov(windows.T))
                 axes = axes[:, ::-1][:, : n_modes - 1] / np.sqrt(variances[-1])
                 axes *= np.sign(np.sqrt(np.arange(1, len(axes) + 1)) @ axes)  # signs are arbitrary

@@ -8,7 +8,7 @@ circuit, so it counts as photons that never entered.
 
 from collections import defaultdict
 from functools import cache
-from itertools import product
+from itertools import count, product
 from math import comb
 from typing import Any
 
@@ -19,7 +19,7 @@ from .fourier import identical_photons
 from .optics import Occupation, occupations
 
 Emission = dict[tuple[int, int], float]  # (shared photons, lone photons) -> probability
-Counts = dict[int, np.ndarray]  # photons in all -> probabilities of shape (outcomes, rows)
+Counts = np.ndarray  # probabilities of shape (outcomes, rows), from no photon upward
 
 MAX_GROUPS = 256  # perfect experiments in one mixture
 
@@ -61,22 +61,29 @@ def photon_numbers(sources: list[Emission]) -> range:
 
 
 @cache
-def _one_more_photon(n_modes: int, n_photons: int) -> csr_array:
+def _one_more_photon(n_modes: int, n_outcomes: int) -> csr_array:
     """The 0/1 matrix from (outcome, mode) to that outcome with one more photon in the mode."""
-    position = {outcome: i for i, outcome in enumerate(occupations(n_modes, n_photons + 1))}
+    outcomes: list[Occupation] = []
+    for n in count():
+        done = len(outcomes) >= n_outcomes
+        outcomes += occupations(n_modes, n)
+        if done:
+            break
+    position = {outcome: i for i, outcome in enumerate(outcomes)}
     targets = [
         position[*old[:mode], old[mode] + 1, *old[mode + 1 :]]
-        for old in occupations(n_modes, n_photons)
+        for old in outcomes[:n_outcomes]
         for mode in range(n_modes)
     ]
     return csr_array((np.ones(len(targets)), (targets, np.arange(len(targets)))))
 
 
-def _add_lone_photon(counts: Counts, lone: np.ndarray) -> Counts:
-    return {
-        n + 1: _one_more_photon(len(lone), n) @ (p[:, None] * lone).reshape(-1, lone.shape[1])
-        for n, p in counts.items()
-    }
+def _added(parts: list[Counts]) -> Counts:
+    """The sum of arrays that may stop at different numbers of photons."""
+    total, *others = sorted(parts, key=len, reverse=True)
+    for part in others:
+        total[: len(part)] += part
+    return total
 
 
 class Mixture:
@@ -85,7 +92,7 @@ class Mixture:
     def __init__(
         self, unitaries: np.ndarray, sources: list[Emission], n_phases: int, keep: Any
     ) -> None:
-        self.sources, self.keep = sources, keep
+        self.sources, self.keep, self.fewest = sources, keep, photon_numbers(sources)[0]
         self.choices = [sorted({shared for shared, _ in source}) for source in sources]
         if np.prod([len(choice) for choice in self.choices]) > MAX_GROUPS:
             raise ValueError(
@@ -102,24 +109,27 @@ class Mixture:
 
     def __call__(self, phases: np.ndarray) -> np.ndarray:
         counts = self._mix((), phases, [photon(phases).T for photon in self.lone])
-        sectors = [
-            counts[n] if n in counts else np.zeros((comb(n + self.n_modes - 1, n), len(phases)))
-            for n in photon_numbers(self.sources)
-        ]
-        return np.concatenate(sectors)[self.keep].T
+        return counts[self._first(self.fewest) :][self.keep].T
+
+    def _first(self, n_photons: int) -> int:
+        """How many outcomes have fewer photons."""
+        return comb(n_photons + self.n_modes - 1, self.n_modes)
 
     def _mix(self, group: Occupation, phases: np.ndarray, lone: list[np.ndarray]) -> Counts:
         """Average over what the remaining modes deliver, given the first modes' shared photons."""
         mode = len(group)
         if mode == len(self.sources):
-            p = self.groups[group](phases).T if any(group) else np.ones((1, len(phases)))
-            return {sum(group): p}
-        total: Counts = {}
-        for shared in self.choices[mode]:
-            counts = self._mix((*group, shared), phases, lone)
-            chances = {n: p for (s, n), p in self.sources[mode].items() if s == shared}
-            for n_lone in range(max(chances) + 1):
-                counts = _add_lone_photon(counts, lone[mode]) if n_lone else counts
-                for n, p in counts.items() if n_lone in chances else ():
-                    total[n] = total.get(n, 0) + chances[n_lone] * p
-        return total
+            counts = np.zeros((self._first(sum(group) + 1), len(phases)))
+            counts[self._first(sum(group)) :] = self.groups[group](phases).T if any(group) else 1
+            return counts
+        source, parts = self.sources[mode], []
+        rest = {shared: self._mix((*group, shared), phases, lone) for shared in self.choices[mode]}
+        for n_lone in range(max(n for _, n in source), -1, -1):  # Horner's rule, in lone photons
+            parts += [
+                chance * rest[shared] for (shared, n), chance in source.items() if n == n_lone
+            ]
+            counts = _added(parts)
+            if n_lone:
+                pairs = (counts[:, None] * lone[mode]).reshape(-1, len(phases))
+                parts = [_one_more_photon(self.n_modes, len(counts)) @ pairs]
+        return counts

@@ -72,6 +72,12 @@ def test_a_window_model_runs_freely_without_blowing_up():
     assert qh.valid_times(model, test, 0.9056).median() > 1.5
 
 
+def test_the_default_parts_take_settings_and_keep_a_mode_spare(rough):
+    model = qh.Forecaster().set_params(features__n_photons=2, readout__alpha=1.0).fit(rough[0])
+    assert (len(model.features_.outcomes_), model.readout_.alpha_) == (36, 1.0)
+    assert qh.Forecaster(window=8).fit(rough[0][["x"]]).features_.n_features_in_ == 7
+
+
 def test_dates_continue():
     dates = pd.date_range("2020-01-01", periods=60, freq="MS")
     series = pd.Series(np.sin(np.arange(60)), dates, name="rain")
