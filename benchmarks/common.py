@@ -6,8 +6,15 @@ import numpy as np
 import pandas as pd
 
 import qorc_helpers as qh
+from tools.make_datasets import exact_lorenz
 
 LORENZ = qh.split(qh.load_dataset("lorenz"), 700, 150)
+
+
+def unseen_lorenz(n_rows=6000):
+    """Another Lorenz trajectory, which no design choice or setting has met."""
+    rows = exact_lorenz([-3, 5, 20], 500 + n_rows)[500:]
+    return pd.DataFrame(rows, 0.03 * np.arange(n_rows), list("xyz"))
 
 
 def show(title, rows):

@@ -5,9 +5,10 @@ import numpy as np
 import qorc_helpers as qh
 from tools.make_datasets import exact_lorenz
 
-from .common import quartiles, show
+from .common import quartiles, show, unseen_lorenz
 
-train, val, test = qh.split(qh.load_dataset("lorenz"), 4700, 300)
+train, val, _ = qh.split(qh.load_dataset("lorenz"), 4700, 300)
+test = unseen_lorenz()
 
 
 class RefinedRidge(qh.RidgeReadout):

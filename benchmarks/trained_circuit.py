@@ -4,9 +4,10 @@ import numpy as np
 
 import qorc_helpers as qh
 
-from .common import LORENZ, show, z_mse
+from .common import LORENZ, show, unseen_lorenz, z_mse
 
-train, val, test = LORENZ
+train, val, _ = LORENZ
+test = unseen_lorenz()
 SHOTS = 1e6
 
 

@@ -98,6 +98,7 @@ curves = {k: {s: valid(r, shots=s).median() for s in budgets[::2]} for k, r in r
 plots.lines(curves, "shots per step", plots.VALID_TIME, log="x")
 exact = valid().median()
 plt.axhline(exact, color="grey", linestyle="-")
+plt.ylim(0, 8)
 assert 1.5 < curves["told the covariance"][10**6] < 3 and 6 < exact < 8
 
 # %% [markdown]

@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import threadpool_limits
 
 from .validation import as_matrix, check_columns, whole_number
 
@@ -189,7 +190,8 @@ class MLPReadout(Readout):
             random_state=int(np.random.default_rng(self.random_state).integers(2**31)),
         )
         targets = (y - self.intercept_) / self._spread
-        with warnings.catch_warnings():
+        # With several threads, NumPy's and SciPy's pools take turns waiting for each other.
+        with warnings.catch_warnings(), threadpool_limits(1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # max_iter is a budget
             # scikit-learn swallows an interrupt and keeps the half-trained network.
             warnings.filterwarnings("error", "Training interrupted")

@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from .forecaster import Forecaster
 from .progress import progress
@@ -24,7 +24,7 @@ SIZES = ((4, 1), (5, 2), (6, 3), (8, 3), (7, 4), (8, 4), (7, 5), (8, 5))  # (mod
 
 def _one_thread(function: Callable, **settings: Any) -> Any:
     """Threads change the order of sums; one thread gives the same bits on every backend."""
-    with ThreadpoolController().limit(limits=1):
+    with threadpool_limits(1):
         return function(**settings)
 
 

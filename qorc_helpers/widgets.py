@@ -13,6 +13,7 @@ import matplotlib.style
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 from .data import EXAMPLE_FILE
 from .plots import STYLE
@@ -49,7 +50,7 @@ class Explorer:
 
     def picture(self, **values: Any) -> bytes:
         """The figure as a PNG. Sliders that are not named stay at their start."""
-        with matplotlib.style.context(STYLE):
+        with matplotlib.style.context(STYLE), threadpool_limits(1):  # threads slow small jobs
             figure = Figure((WIDTH, HEIGHT), DPI)
             # Fixed margins: an automatic layout would draw everything twice.
             figure.subplots_adjust(0.1, 0.15, 0.97, 0.82, wspace=0.3, hspace=0.2)

@@ -107,7 +107,7 @@ def student_files(root: Path) -> Files:
 
 
 def replace_widgets(page: NotebookNode) -> None:
-    """Put a note where a slider was, and nothing where a progress bar was."""
+    """Put its picture or a note where a widget was, and nothing where a progress bar was."""
     page.metadata.pop("widgets", None)
     note = new_output("display_data", {"text/html": f"<p><em>{WIDGET_NOTE}</em></p>"})
     for cell in page.cells:
@@ -116,6 +116,8 @@ def replace_widgets(page: NotebookNode) -> None:
             for output in outputs:
                 if WIDGET not in output.get("data", {}):
                     cell.outputs.append(output)
+                elif still := output.data.get("image/png"):
+                    cell.outputs.append(new_output("display_data", {"image/png": still}))
                 elif not re.search(r"%\||it/s\]", output.data.get("text/plain", "")):
                     cell.outputs.append(note)
 
