@@ -69,7 +69,7 @@ assert scores["MSE, free running"] > 1000 * scores["MSE, teacher forcing"]
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Errors grow: the valid time
 #
-# From here on we use `lorenz`, a long series without solver error, and the same 700 training rows.
+# From here on we use `lorenz`, a long series without solver error, and again 700 training rows.
 # We measure a forecast's error in z-scores, as the root mean square over x, y and z. The forecast
 # is valid until that first exceeds 0.4.
 
