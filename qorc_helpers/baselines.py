@@ -10,6 +10,7 @@ from sklearn.kernel_approximation import RBFSampler
 from sklearn.preprocessing import PolynomialFeatures
 
 from .forecaster import Forecaster
+from .optics import n_occupations
 from .progress import progress
 from .readout import MLPReadout, Readout, RidgeReadout
 from .reservoir import PhotonicReservoir
@@ -119,7 +120,7 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
     """
     from perceval import NoiseModel
 
-    size = comb(n_modes + n_photons - 1, n_photons)
+    size = n_occupations(n_modes, n_photons)
     scales = [0.04, 0.08, 0.15, 0.25, 0.4, 0.6]
     photons: dict = {"n_modes": n_modes, "n_photons": n_photons, "random_state": seed}
     unlike = NoiseModel(indistinguishability=0)

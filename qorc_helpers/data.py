@@ -75,6 +75,11 @@ def scaling(train: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return values.mean(axis=0), (values / extent).std(axis=0) * extent  # no overflow in any unit
 
 
+def batches(n_rows: int, size: int) -> list[slice]:
+    """Slices of at most `size` rows that cover them all. scikit-learn's checks cost too much."""
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
 def sliding(values: np.ndarray, length: int) -> np.ndarray:
     """Every run of `length` consecutive rows, as a view of shape (runs, length, columns)."""
     return sliding_window_view(values, length, axis=0).transpose(0, 2, 1)

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .data import scaling, sliding
+from .data import batches, scaling, sliding
 from .progress import progress
 from .readout import Readout, RidgeReadout, ShotNoiseReadout
 from .reservoir import PhotonicReservoir
@@ -234,8 +234,7 @@ class Forecaster(BaseEstimator):
                 f"{MAX_TRAINING_VALUES:,} values. Train on fewer rows or features."
             )
         design = np.empty((len(windows), first.size))
-        for start in range(0, len(windows), BATCH_ROWS):
-            rows = slice(start, start + BATCH_ROWS)
+        for rows in batches(len(windows), BATCH_ROWS):
             design[rows] = self._design(windows[rows], exact)
         return design
 
@@ -250,9 +249,9 @@ class Forecaster(BaseEstimator):
     def _ahead(self, z: np.ndarray, steps: int) -> np.ndarray:
         windows = sliding(z, self.window_)[: 1 - self.horizon_ - steps]
         predicted = np.empty((len(windows), z.shape[1]))
-        for start in range(0, len(windows), BATCH_ROWS):
-            batch = windows[start : start + BATCH_ROWS]
-            predicted[start : start + BATCH_ROWS] = (
+        for rows in batches(len(windows), BATCH_ROWS):
+            batch = windows[rows]
+            predicted[rows] = (
                 self._step(batch.reshape(len(batch), -1))
                 if steps == 1
                 else self._run(batch, steps)[:, -1]

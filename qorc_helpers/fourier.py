@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from math import comb
 from typing import Any
 
 import numpy as np
 
-from .optics import Occupation, amplitudes, build_circuit, build_layer, occupations
+from .optics import Occupation, amplitudes, build_circuit, build_layer, n_occupations, occupations
 
 Probabilities = Callable[[np.ndarray], np.ndarray]  # (rows, phases) -> (rows, outcomes)
 
@@ -76,7 +75,7 @@ def identical_photons(
 ) -> Probabilities:
     """The function from phases to the probabilities of the outcomes that `keep` selects."""
     n_modes, n_photons = len(state), sum(state)
-    n_terms = comb(n_photons + min(n_phases, n_modes - 1), n_photons)
-    n_outcomes = comb(n_photons + n_modes - 1, n_photons)
+    n_terms = n_occupations(min(n_phases + 1, n_modes), n_photons)
+    n_outcomes = n_occupations(n_modes, n_photons)
     short = n_terms <= MAX_TERMS and n_terms * n_outcomes <= MAX_COEFFICIENTS
     return (FourierSeries if short else MerlinFallback)(unitaries, state, n_phases, keep)

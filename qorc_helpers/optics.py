@@ -5,6 +5,7 @@ Both libraries take seconds to load, so each function imports what it needs.
 
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,11 @@ def occupations(n_modes: int, n_photons: int) -> list[Occupation]:
         tuple(map(modes.count, range(n_modes)))
         for modes in combinations_with_replacement(range(n_modes), n_photons)
     ]
+
+
+def n_occupations(n_modes: int, n_photons: int) -> int:
+    """How many `occupations` there are, without listing them."""
+    return comb(n_photons + n_modes - 1, n_photons)
 
 
 def build_circuit(unitaries: np.ndarray, n_phases: int) -> Any:

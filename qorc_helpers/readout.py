@@ -8,19 +8,15 @@ from scipy.linalg import qr, svd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
-from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
+from .data import batches
 from .validation import as_matrix, check_columns, whole_number
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
 TIE_BREAK = ALPHAS**-0.002  # 0.5% per decade, so that luck does not pick a fit to rounding noise
 BLOCK_ROWS = 8192
-
-
-def _blocks(n_rows: int) -> list[slice]:
-    return list(gen_batches(n_rows, BLOCK_ROWS))
 
 
 def _pairs(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -33,7 +29,7 @@ def _pairs(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
 def _standardiser(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Column means and deviations. A constant column gets infinity, which scales it to zero."""
     mean = X.mean(axis=0)
-    blocks = (X[rows] - mean for rows in _blocks(len(X)))
+    blocks = (X[rows] - mean for rows in batches(len(X), BLOCK_ROWS))
     std = np.sqrt(sum(np.einsum("ij,ij->j", block, block) for block in blocks) / len(X))
     return mean, np.where(np.ptp(X, axis=0) > 1e-14 * np.abs(mean), std, np.inf)
 
@@ -125,7 +121,7 @@ class RidgeReadout(Readout):
             variances, axes = np.linalg.eigh(noise / np.outer(self.scale_, self.scale_))
             penalty = (axes * np.sqrt(len(X) * variances.clip(0))).T
             triangle = np.pad(penalty, [(0, 0), (0, y.shape[1])])
-        for rows in _blocks(len(X)):
+        for rows in batches(len(X), BLOCK_ROWS):
             block = np.hstack([(X[rows] - self.mean_) / self.scale_, y[rows] - self.intercept_])
             triangle = qr(np.vstack([triangle, block]), mode="raw", overwrite_a=True)[1]
         return triangle

@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 from functools import cached_property
-from math import comb
 from typing import Any, Self
 
 import numpy as np
@@ -11,9 +10,10 @@ from scipy.stats import unitary_group
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .data import batches
 from .fourier import Probabilities, identical_photons
 from .noise import Mixture, emissions, photon_numbers
-from .optics import build_circuit, build_layer, occupations
+from .optics import build_circuit, build_layer, n_occupations, occupations
 from .validation import as_matrix, check_columns, column_names, whole_number
 
 MEASUREMENTS = ("fock", "unbunched", "clicks", "mode_means")
@@ -81,7 +81,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
         state = self._photons_per_mode(m, n)
         sources = None if self.noise is None else emissions(self.noise, state)
         totals = range(n, n + 1) if sources is None else photon_numbers(sources)
-        if (size := sum(comb(k + m - 1, k) for k in totals)) > MAX_OUTCOMES:
+        if (size := sum(n_occupations(m, k) for k in totals)) > MAX_OUTCOMES:
             raise ValueError(
                 f"{m} modes and up to {totals[-1]} photons give {size:,} outcomes; the limit "
                 f"is {MAX_OUTCOMES:,}. Use fewer modes or photons."
@@ -110,18 +110,18 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """Return one row of features per row of X, one column per entry of `outcomes_`."""
         values = self._checked(X)
-        if len(batches := self._batches(len(values))) == 1:
+        if len(slices := self._batches(len(values))) == 1:
             return self._features(values)
         features = np.empty((len(values), len(self.outcomes_)))
-        for rows in batches:
+        for rows in slices:
             features[rows] = self._features(values[rows])
         return features
 
     def kept_fraction(self, X: Any) -> np.ndarray:
         """The share of runs that post-selection keeps, for each row of X."""
         values = self._checked(X)
-        batches = self._batches(len(values))
-        return np.concatenate([self._detected(values[rows]).sum(axis=1) for rows in batches])
+        slices = self._batches(len(values))
+        return np.concatenate([self._detected(values[rows]).sum(axis=1) for rows in slices])
 
     def shot_covariance(self, X: Any) -> np.ndarray:
         """The covariance of the features' shot noise, averaged over the rows of X.
@@ -207,8 +207,7 @@ class PhotonicReservoir(TransformerMixin, BaseEstimator):
 
     def _batches(self, n_rows: int) -> list[slice]:
         """Batches small enough for the processor's cache, and so for any memory."""
-        size = max(128, 65_536 // self._n_counted)
-        return [slice(start, start + size) for start in range(0, n_rows, size)]
+        return batches(n_rows, max(128, 65_536 // self._n_counted))
 
     def _set_detectors(self, counted: list[tuple[int, ...]], n_modes: int) -> None:
         """Prepare the linear map from photon counts to what the measurement reports."""

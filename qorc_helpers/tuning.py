@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import comb
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from sklearn.model_selection import ParameterGrid
 from threadpoolctl import threadpool_limits
 
 from .forecaster import Forecaster
+from .optics import n_occupations
 from .progress import progress
 from .reservoir import PhotonicReservoir
 from .validation import as_series, check_columns, column_names, whole_number
@@ -98,10 +98,10 @@ def search(
 def _circuits(n_inputs: int, n_columns: int) -> list[tuple[int, int]]:
     """Sizes to try, smallest first. None has exactly one mode per input: that has a blind spot."""
     sizes = {(m, n) for m, n in SIZES if m != n_inputs and m > min(n_columns, 6)}
-    sizes = {(m, n) for m, n in sizes if comb(n + min(n_inputs, m - 1), n) <= 330}  # few terms
+    sizes = {(m, n) for m, n in sizes if n_occupations(min(n_inputs + 1, m), n) <= 330}  # few terms
     if 6 < n_inputs <= 10 or 6 < n_columns <= 10:
         sizes |= {(1 + (n_inputs if n_inputs <= 10 else n_columns), n) for n in (1, 2, 3)}
-    return sorted(sizes, key=lambda size: (comb(sum(size) - 1, size[1]), size))
+    return sorted(sizes, key=lambda size: (n_occupations(*size), size))
 
 
 def tune(
@@ -140,7 +140,7 @@ def tune(
         window, lags = encoding
         circuits = _circuits(n_columns * (len(lags) if lags else window), n_columns)
         most = min(most, max(len(train), 60))
-        return [size for size in circuits if comb(sum(size) - 1, size[1]) <= most]
+        return [size for size in circuits if n_occupations(*size) <= most]
 
     ranked = attempt([(*e, *sizes(e, 215)[-1], scale) for e in encodings for scale in (0.15, 0.5)])
     best_scale = {each[:2]: each[-1] for each in reversed(ranked)}
