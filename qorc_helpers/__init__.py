@@ -4,15 +4,16 @@ Data flows from `data` through `reservoir` and `readout` to `forecaster` and `me
 teaching aids `plots`, `explorers` and `exercises` sit on top, and are imported by name.
 """
 
-from .data import LORENZ_EXPONENT, load_dataset, make_windows, save_series, split
+from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
 from .forecaster import DivergenceWarning, Forecaster
 from .metrics import errors, lyapunov_spectrum, valid_times
-from .progress import progress
-from .reading import read_series
+from .photonics.training import train_circuit
 from .readout import MLPReadout, RidgeReadout, ShotNoiseReadout
 from .reservoir import PhotonicReservoir
-from .training import train_circuit
-from .tuning import search, sweep, tune
+from .selection.search import search, sweep, tune
+from .support.progress import progress
+from .tables.reading import read_series
+from .tables.saving import save_series
 
 __all__ = [
     "LORENZ_EXPONENT",

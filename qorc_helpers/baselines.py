@@ -10,12 +10,12 @@ from sklearn.kernel_approximation import RBFSampler
 from sklearn.preprocessing import PolynomialFeatures
 
 from .forecaster import Forecaster
-from .optics import n_occupations
-from .progress import progress
+from .photonics.optics import n_occupations
 from .readout import MLPReadout, Readout, RidgeReadout
 from .reservoir import PhotonicReservoir
-from .tuning import WINDOWS, search
-from .validation import as_series
+from .selection.search import WINDOWS, search
+from .support.checks import as_series
+from .support.progress import progress
 
 
 class ZeroReadout(Readout):

@@ -1,7 +1,6 @@
 """Load, split, scale and window a time series."""
 
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .validation import as_series, whole_number
+from .support.checks import as_series, whole_number
 
 FOLDER = Path(__file__).with_name("datasets")
 EXAMPLE_FILE = FOLDER / "weather.csv"  # simulated daily readings, to stand in for a user's file
@@ -32,16 +31,6 @@ def load_dataset(name: str) -> pd.DataFrame:
         return pd.DataFrame(santafe_laser(), columns=["intensity"], dtype=float).rename_axis("time")
     exact = dict.fromkeys("xyz", float)  # pandas' own parser has not always kept the last bit
     return pd.read_csv(FOLDER / f"{name}.csv", index_col="time", converters=exact)
-
-
-def save_series(series: pd.DataFrame, path: str | Path) -> Path:
-    """Write a CSV file and return its path. A name that is taken gets a number: a-2.csv."""
-    wanted = path = Path(path)
-    numbers = count(2)
-    while path.exists():
-        path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
-    series.to_csv(path, mode="x")
-    return path
 
 
 def split(

@@ -15,7 +15,7 @@ from sklearn.kernel_approximation import RBFSampler
 from .data import load_dataset
 from .forecaster import Forecaster
 from .reservoir import PhotonicReservoir
-from .tuning import search, sweep
+from .selection.search import search, sweep
 
 LOOK_BACK = 16
 

@@ -10,11 +10,11 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from .data import batches, scaling, sliding
-from .progress import progress
 from .readout import Readout, RidgeReadout, ShotNoiseReadout
 from .reservoir import PhotonicReservoir
-from .timeline import future_index
-from .validation import as_series, check_columns, column_names, time_step, whole_number
+from .support.checks import as_series, check_columns, column_names, time_step, whole_number
+from .support.progress import progress
+from .tables.calendars import future_index
 
 BATCH_ROWS = 512
 MIN_PAIRS = 5

@@ -8,8 +8,8 @@ import pandas as pd
 
 from .data import sliding
 from .forecaster import Forecaster
-from .progress import progress
-from .validation import as_series, check_columns, column_names, whole_number
+from .support.checks import as_series, check_columns, column_names, whole_number
+from .support.progress import progress
 
 ROOM = 45  # Lyapunov times of truth to leave after the last start, where the series allows
 

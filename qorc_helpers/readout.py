@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from .data import batches
-from .validation import as_matrix, check_columns, whole_number
+from .support.checks import as_matrix, check_columns, whole_number
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
 TIE_BREAK = ALPHAS**-0.002  # 0.5% per decade, so that luck does not pick a fit to rounding noise

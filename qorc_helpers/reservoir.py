@@ -11,10 +11,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .data import batches
-from .fourier import Probabilities, identical_photons
-from .noise import Mixture, emissions, photon_numbers
-from .optics import build_circuit, build_layer, n_occupations, occupations
-from .validation import as_matrix, check_columns, column_names, whole_number
+from .photonics.fourier import Probabilities, identical_photons
+from .photonics.noise import Mixture, emissions, photon_numbers
+from .photonics.optics import build_circuit, build_layer, n_occupations, occupations
+from .support.checks import as_matrix, check_columns, column_names, whole_number
 
 MEASUREMENTS = ("fock", "unbunched", "clicks", "mode_means")
 MAX_MODES, MAX_PHOTONS, MAX_OUTCOMES, MAX_SHOTS = 64, 12, 20_000, 1e18

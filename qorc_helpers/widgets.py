@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from .data import EXAMPLE_FILE
 from .plots import STYLE
-from .reading import read_series
+from .tables.reading import read_series
 
 WIDTH, HEIGHT, DPI = 9.6, 4.0, 90
 

@@ -18,7 +18,7 @@ def test_examples_on_the_page(page):
 
 
 def test_examples_in_docstrings():
-    modules = [f"qorc_helpers.{module.name}" for module in pkgutil.iter_modules(qh.__path__)]
+    modules = [module.name for module in pkgutil.walk_packages(qh.__path__, "qorc_helpers.")]
     results = [doctest.testmod(importlib.import_module(name)) for name in modules]
     assert sum(r.attempted for r in results) and not sum(r.failed for r in results)
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qorc_helpers import reading
-from qorc_helpers.reading import read_series
+from qorc_helpers.tables import reading
+from qorc_helpers.tables.reading import read_series
 
 DAYS = pd.date_range("2023-05-29", periods=6, name="day")
 TABLE = pd.DataFrame(

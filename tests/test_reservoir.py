@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from qorc_helpers import PhotonicReservoir
-from qorc_helpers.fourier import MerlinFallback
+from qorc_helpers.photonics.fourier import MerlinFallback
 from qorc_helpers.reservoir import MEASUREMENTS
 
 NOISES = [

@@ -13,7 +13,7 @@ from typing import BinaryIO, Literal
 import numpy as np
 import pandas as pd
 
-from qorc_helpers.timeline import CLOCK, DATE, MAX_ROWS, evenly_spaced, parse_dates
+from .calendars import CLOCK, DATE, MAX_ROWS, evenly_spaced, parse_dates
 
 MAX_BYTES = 300_000_000
 MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None"}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .timeline import future_index
+from ..tables.calendars import future_index
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = np.inf) -> int:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qorc_helpers.reading import read_series
-from qorc_helpers.timeline import future_index
+from qorc_helpers.tables.calendars import future_index
+from qorc_helpers.tables.reading import read_series
 
 FREQS = ["100ms", "15min", "h", "D", "2D", "B", "W", "MS", "ME", "BME", "QS", "QE", "YS", "YE"]
 DATES = [pd.date_range("2021-01-15", periods=14, freq=freq) for freq in FREQS]

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .data import scaling
-from .progress import progress
-from .reservoir import PhotonicReservoir
-from .validation import as_series, whole_number
+from ..data import scaling
+from ..reservoir import PhotonicReservoir
+from ..support.checks import as_series, whole_number
+from ..support.progress import progress
 
 
 def shot_noise_loss(p: Any, states: Any, changes: Any, shots: float) -> Any:

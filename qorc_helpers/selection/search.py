@@ -11,11 +11,11 @@ from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 from threadpoolctl import threadpool_limits
 
-from .forecaster import Forecaster
-from .optics import n_occupations
-from .progress import progress
-from .reservoir import PhotonicReservoir
-from .validation import as_series, check_columns, column_names, whole_number
+from ..forecaster import Forecaster
+from ..photonics.optics import n_occupations
+from ..reservoir import PhotonicReservoir
+from ..support.checks import as_series, check_columns, column_names, whole_number
+from ..support.progress import progress
 
 WINDOWS = (1, 2, 3, 4, 6, 8, 12, 16)
 SCALES = (0.02, 0.04, 0.08, 0.15, 0.3, 0.5, 0.8, 1.3)

@@ -1,0 +1,1 @@
+"""Inside the reservoir: the circuit, its Fourier series, noise, detectors, training."""

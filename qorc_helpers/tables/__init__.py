@@ -1,0 +1,1 @@
+"""Series as files and in time: reading, saving, calendars."""
