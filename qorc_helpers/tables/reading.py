@@ -13,7 +13,8 @@ from typing import BinaryIO, Literal
 import numpy as np
 import pandas as pd
 
-from .calendars import CLOCK, DATE, MAX_ROWS, evenly_spaced, parse_dates
+from .calendars import MAX_ROWS, evenly_spaced
+from .dates import CLOCK, DATE, parse_dates
 
 MAX_BYTES = 300_000_000
 MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None"}
