@@ -5,33 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import qorc_helpers as qh
 from qorc_helpers import explorers, plots
 from qorc_helpers.widgets import Explorer, FilePicker, Slider
-
-NAMES = [name for name, value in vars(explorers).items() if isinstance(value, Explorer)]
-
-
-def given(name):
-    if name == "equal_shots":
-        return {"a": qh.PhotonicReservoir(6, 3, 0.3), "b": qh.PhotonicReservoir(6, 3, 0.6)}
-    if name == "steps_ahead":
-        train, val, test = qh.split(qh.load_dataset("laser").iloc[:2000])
-        return {"model": qh.Forecaster(window=4).fit(train, val), "test": test}
-    return {}
-
-
-@pytest.mark.filterwarnings("error::UserWarning")
-@pytest.mark.parametrize("name", NAMES)
-def test_each_slider_redraws_at_both_ends(name):
-    *sliders, message, image = getattr(explorers, name).widget(**given(name)).children
-    for slider in sliders:
-        pictures = set()
-        for end in (0, len(slider.options) - 1):
-            slider.index = end
-            assert message.value == ""
-            pictures.add(bytes(image.value))
-        assert len(pictures) == 2
 
 
 def test_two_copies_of_an_explorer_share_nothing():

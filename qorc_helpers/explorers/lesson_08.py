@@ -1,0 +1,24 @@
+"""Lesson 8: circuits compared at an equal number of shots."""
+
+from matplotlib.figure import Figure
+from sklearn.base import clone
+
+from ..forecaster import Forecaster
+from ..readout import ShotNoiseReadout
+from ..reservoir import PhotonicReservoir
+from ..widgets import Explorer, Slider
+from .shared import draw_forecasts, lorenz_parts, powers
+
+__all__ = ["equal_shots"]
+
+
+def _draw_equal_shots(figure: Figure, shots: float, **reservoirs: PhotonicReservoir) -> None:
+    train, val, test = lorenz_parts()
+    models = {
+        name: Forecaster(clone(each).set_params(shots=shots), ShotNoiseReadout()).fit(train, val)
+        for name, each in reservoirs.items()
+    }
+    draw_forecasts(figure, models, val, test, 300, 100)
+
+
+equal_shots = Explorer(_draw_equal_shots, shots=Slider("shots", powers(2, 10), 1e6))
