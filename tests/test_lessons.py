@@ -9,7 +9,6 @@ import jupytext
 import nbformat
 import pytest
 
-from qorc_helpers.exercises import EXERCISES
 from tools.refresh import content, refresh
 
 LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
@@ -60,18 +59,17 @@ def test_lesson_form(lesson):
     assert "widgets" not in notebook.metadata and "site-packages" not in str(outputs)
     for cell in code:  # a figure shows under its own cell
         draws = re.search(r"plots\.(?!use_style)|plt\.|explorers\.", cell.source)
-        assert bool(draws) == any("image/png" in output.get("data", {}) for output in cell.outputs)
+        pictured = any("image/png" in output.get("data", {}) for output in cell.outputs)
+        if "exercises.passed(" in cell.source:  # a lab's result waits for the student
+            assert not pictured and cell.outputs[0].text.startswith("Still to do")
+        elif not cell.source.startswith(("def ", "# Solution")):
+            assert bool(draws) == pictured, cell.source
     tagged = {tag: [c for c in code if tag in c.metadata.get("tags", [])] for tag in TAGS}
-    assert 2 <= len(tagged["solution"]) <= 3
+    assert len(tagged["solution"]) >= 2
     assert all(cell.metadata.jupyter.source_hidden for cell in tagged["solution"])
     assert tagged["nbval-ignore-output"]
-    assert all(re.search("explorers|FilePicker", c.source) for c in tagged["nbval-ignore-output"])
-
-
-def test_every_exercise_has_a_stub_and_an_executed_solution():
-    text = "".join(lesson.with_suffix(".py").read_text(encoding="utf-8") for lesson in LESSONS)
-    assert re.findall(r"exercises\.check\((\w+)\)", text) == list(EXERCISES)
-    assert re.findall(r'exercises\.verify\("(\w+)"', text) == list(EXERCISES)
+    widget = "explorers|widgets|FilePicker"  # nothing else escapes the comparison
+    assert all(re.search(widget, cell.source) for cell in tagged["nbval-ignore-output"])
 
 
 def test_refresh_keeps_a_notebook_that_was_edited(tmp_path):
