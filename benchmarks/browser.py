@@ -8,7 +8,6 @@ import threading
 import time
 from contextlib import suppress
 
-import jupytext
 import numpy as np
 import psutil
 
@@ -55,9 +54,8 @@ if __name__ == "__main__":
             psutil.Process(thread.id).cpu_affinity([0])
         threading.Thread(target=watch, args=(server, samples), daemon=True).start()
         names = [path.stem for path in sorted(lab.folder.glob("notebooks/*.ipynb"))]
-        bare = jupytext.reads(BARE, "py:percent")
-        bare.metadata = {"kernelspec": {"name": "python3", "display_name": "Python"}}
-        jupytext.write(bare, lab.folder / "notebooks/bare.ipynb")
+        lab.write("bare", BARE)
+        films = []
         for name in ["bare", *names]:
             lab.open(name)
             samples.clear()
@@ -74,6 +72,12 @@ if __name__ == "__main__":
                     {"Lesson": name, "Sliders": labels, "Median (s)": round(np.median(times), 2)}
                     | {"Slowest (s)": round(max(times), 2)}
                 )
+            for film in lab.films().all():
+                frames = np.array(lab.play(film, 10))
+                films.append(
+                    {"Lesson": name, "Frames a second": round(1 / np.diff(frames).mean())}
+                    | {"Frames after the pause": (frames > 0).sum()}
+                )
             lab.command("docmanager:save")
             largest, total = np.max(samples, axis=0).astype(int)
             lessons.append(
@@ -81,3 +85,4 @@ if __name__ == "__main__":
             )
     show("Lessons", lessons[1:])
     show("From key press to decoded picture", sliders)
+    show("Play buttons", films)

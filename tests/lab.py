@@ -11,6 +11,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import jupytext
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parents[1]
@@ -24,6 +25,12 @@ class Lab:
     def __init__(self, page, address, token, folder, server):
         self.page, self.address, self.token = page, address, token
         self.folder, self.server = folder, server
+
+    def write(self, name, script):
+        """Add a notebook, given as a percent script."""
+        notebook = jupytext.reads(script, "py:percent")
+        notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python"}}
+        jupytext.write(notebook, self.folder / f"notebooks/{name}.ipynb")
 
     def open(self, lesson):
         self.page.goto(f"{self.address}/lab/tree/notebooks/{lesson}.ipynb?reset&token={self.token}")
@@ -43,8 +50,31 @@ class Lab:
         self.command("notebook:run-all-cells")
         assert self.page.locator(f"{NOTEBOOK} [data-mime-type$='jupyter.stderr']").count() == 0
 
+    def kernel(self, action):
+        """`action` is "restartKernel" or "shutdown"."""
+        self.page.evaluate(f"() => jupyterapp.shell.currentWidget.sessionContext.{action}()")
+
     def explorers(self):
-        return self.page.locator(f"{NOTEBOOK} .widget-vbox:has(.noUi-handle)")
+        boxes = self.page.locator(f"{NOTEBOOK} .widget-vbox:has(.noUi-handle)")
+        return boxes.filter(has_not=self.page.locator(".widget-play"))
+
+    def films(self):
+        return self.page.locator(f"{NOTEBOOK} .widget-vbox:has(.widget-play)")
+
+    def play(self, film, seconds):
+        """Play and pause. Returns the times of the frames in seconds, counted from the pause."""
+        film.scroll_into_view_if_needed()
+        film.evaluate(
+            """box => {
+                window.shown = [];
+                box.onclick = () => window.clicked = performance.now();
+                box.querySelector('img').onload = () => shown.push(performance.now());
+            }"""
+        )
+        for wait in (seconds, 2):
+            film.locator(".widget-play button").first.click()
+            self.page.wait_for_timeout(1000 * wait)
+        return self.page.evaluate("shown.map(time => (time - clicked) / 1000)")
 
     def press(self, explorer, slider, key):
         """Press a key on a slider, and return the seconds until a new picture is decoded."""

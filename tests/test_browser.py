@@ -1,6 +1,9 @@
+import nbformat
 import pytest
 from lab import BROWSER, NOTEBOOK, running_lab
 from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
 
 pytestmark = pytest.mark.skipif(
     not BROWSER, reason="No Chromium on PATH; install it, or set CHROMIUM to a browser's path"
@@ -16,7 +19,7 @@ def lab():
 def test_both_sliders_change_the_rollout(lab):
     lab.open("05_rollout")
     lab.run_all()
-    explorer = lab.explorers().first
+    explorer = lab.explorers().filter(has_text="hidden size")
     explorer.scroll_into_view_if_needed()
     pictures = [explorer.locator("img").screenshot()]
     for slider in (0, 1):
@@ -45,13 +48,7 @@ def test_a_slide_has_a_live_slider(lab):
 
 
 def test_an_uploaded_file_shows_its_column_names_as_text(lab):
-    notebook = lab.folder / "notebooks/upload.ipynb"
-    source = "from qorc_helpers.widgets import FilePicker\\nFilePicker()"
-    notebook.write_text(
-        '{"nbformat": 4, "nbformat_minor": 4, "metadata": {"kernelspec": {"name": "python3",'
-        '"display_name": "Python"}}, "cells": [{"cell_type": "code", "metadata": {},'
-        f'"outputs": [], "execution_count": null, "source": "{source}"}}]}}'
-    )
+    lab.write("upload", "from qorc_helpers.widgets import FilePicker\nFilePicker()")
     data = lab.folder / "mine.csv"
     data.write_text("<b>bold</b>,$x^2$,<i>note</i>\n1.5,2.5,a\n0.5,3.5,b\n2.5,1.5,c\n")
     lab.open("upload")
@@ -60,6 +57,150 @@ def test_an_uploaded_file_shows_its_column_names_as_text(lab):
         lab.page.get_by_role("button", name="Upload CSV").click()
     chooser.value.set_files(data)
     box = lab.page.locator(f"{NOTEBOOK} .widget-vbox")
-    expect(box.locator("option")).to_have_text(["<b>bold</b>", "$x^2$"], timeout=60_000)
+    expect(box.locator("option")).to_have_text(["<b>bold</b>", "$x^2$"])
     expect(box).to_contain_text("Left out the column '<i>note</i>'")
     assert box.locator("b, mjx-container, .widget-html i").count() == 0
+
+
+EVERY_WIDGET = """# %%
+import time
+import ipywidgets, matplotlib.pyplot as plt
+from qorc_helpers import explorers, progress, widgets
+# %%
+explorers.butterfly.show()
+# %%
+def draw(n):
+    plt.bar(range(n), 1)
+slider = ipywidgets.IntSlider(2, min=1, max=5, continuous_update=False)
+widgets.show(ipywidgets.interactive(draw, n=slider))
+# %%
+explorers.race.show()
+# %%
+widgets.FilePicker()
+# %%
+for _ in progress(range(15), "a loop"):
+    time.sleep(0.1)
+for total in (100, 5):  # one stops short and one runs over
+    with progress(label="an optimiser", total=total) as bar:
+        for _ in range(15):
+            time.sleep(0.1)
+            bar.update()
+"""
+
+
+def check_page(lab, live):
+    """Three pictures either way; then live widgets or notes, and nothing else."""
+    outputs = lab.page.locator(f"{NOTEBOOK} .jp-OutputArea")
+    expect(outputs.locator(".noUi-handle:visible")).to_have_count(3 if live else 0)
+    expect(outputs.locator("button:visible", has_text="Upload")).to_have_count(1 if live else 0)
+    expect(outputs.locator("p:visible", has_text="Run this cell")).to_have_count(0 if live else 4)
+    expect(outputs.locator("img:visible")).to_have_count(3)
+    assert all(
+        image.bounding_box()["height"] > 200 for image in outputs.locator("img:visible").all()
+    )
+    texts = outputs.all_inner_texts()
+    assert "Error" not in "".join(texts) and "Loading" not in "".join(texts)
+    assert texts[-1].strip() == ""  # the progress bars' cell
+
+
+def test_widgets_and_bars_survive_saving_and_reopening():
+    with running_lab(TQDM_DISABLE="") as lab:
+        lab.write("all", EVERY_WIDGET)
+        lab.open("all")
+        lab.page.evaluate("() => { jupyterapp.commands.execute('notebook:run-all-cells') }")
+        expect(lab.page.locator(f"{NOTEBOOK} progress")).to_be_visible()
+        expect(lab.page.locator(f"{NOTEBOOK} .jp-InputPrompt").last).to_have_text("[6]:")
+        check_page(lab, live=True)
+        lab.command("docmanager:save")
+        saved = nbformat.read(lab.folder / "notebooks/all.ipynb", 4)
+        assert "widgets" not in saved.metadata
+        assert [output.data for output in saved.cells[-1].outputs] == [{}, {}, {}]
+
+        lab.open("all")  # the kernel is still there
+        check_page(lab, live=True)
+        for explorer in lab.explorers().all():
+            lab.press(explorer, 0, "ArrowRight")
+
+        lab.kernel("restartKernel")  # the sliders stay on the page, but are dead
+        notes = lab.page.locator(f"{NOTEBOOK} p:visible", has_text="Run this cell")
+        expect(notes).to_have_count(4)
+        lab.kernel("shutdown")
+        lab.open("all")
+        lab.page.get_by_text("model not found").first.wait_for(state="attached")
+        check_page(lab, live=False)
+        lab.run_all()
+        check_page(lab, live=True)
+
+        (lab.folder / "notebooks/all.ipynb").unlink()
+        saved.cells[0].source += " "  # without its signature, as on another computer
+        nbformat.write(saved, lab.folder / "notebooks/moved.ipynb")
+        lab.open("moved")
+        check_page(lab, live=False)
+
+
+WAITING = """from pathlib import Path
+import time
+from qorc_helpers.widgets import Explorer, Slider
+
+def draw(figure, n):
+    while n == 2 and not Path("go").exists():
+        time.sleep(0.05)
+    figure.suptitle(n)
+
+Explorer(draw, n=Slider("n", [1, 2, 3], 1)).show()
+"""
+
+
+def test_a_slider_takes_no_typing_and_shows_when_it_is_busy(lab):
+    lab.write("wait", WAITING)
+    lab.open("wait")
+    lab.run_all()
+    explorer = lab.explorers().first
+    number, image = explorer.locator(".widget-readout"), explorer.locator("img")
+    number.click(force=True)
+    lab.page.keyboard.type("7")
+    explorer.locator(".noUi-handle").press("Tab")
+    lab.page.keyboard.type("7")
+    assert number.inner_text() == "1"
+
+    place = image.bounding_box()
+    explorer.locator(".noUi-handle").press("ArrowRight")
+    expect(explorer).to_contain_text("Redrawing")
+    expect(image).to_have_css("opacity", "0.4")
+    assert image.bounding_box()["y"] == place["y"]
+    (lab.folder / "notebooks/go").touch()
+    expect(explorer).not_to_contain_text("Redrawing")
+    expect(image).to_have_css("opacity", "1")
+
+
+SLOW_FILM = """import time
+from qorc_helpers.widgets import Film
+
+def draw(figure):
+    text = figure.text(0.5, 0.5, "", animated=True)
+    def move(frame):
+        time.sleep(0.2)  # five frames' worth
+        text.set_text(frame)
+        with open("frames", "a") as log:
+            print(frame, file=log)
+        return [text]
+    return move
+
+Film(draw, 1000).show()
+"""
+
+
+def test_a_slow_film_skips_frames_and_stops_where_it_is_paused(lab):
+    lab.write("film", SLOW_FILM)
+    lab.open("film")
+    lab.run_all()
+    log = lab.folder / "notebooks/frames"
+    log.unlink()
+    film = lab.films().first
+    times = lab.play(film, 4)
+    frames = [int(line) for line in log.read_text().split()]
+    assert frames == sorted(frames) and frames[-1] == int(
+        film.locator(".widget-readout").inner_text()
+    )
+    assert 2 < len(frames) < frames[-1] / 2
+    assert sum(time > 0 for time in times) <= 3  # the one being drawn, and the newest

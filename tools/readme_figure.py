@@ -1,4 +1,4 @@
-"""Draw the README's figure."""
+"""Draw the README's figures."""
 
 from pathlib import Path
 
@@ -6,6 +6,8 @@ import matplotlib.pyplot as plt
 
 import qorc_helpers as qh
 from qorc_helpers import plots
+
+DOCS = Path(__file__).parents[1] / "docs"
 
 if __name__ == "__main__":
     plots.use_style()
@@ -15,4 +17,6 @@ if __name__ == "__main__":
     truth = test.iloc[: len(time), :1].set_axis(time)
     paths = {"forecast by 4 simulated photons": forecast}
     plots.series(truth, paths, time_unit="Lyapunov times")
-    plt.savefig(Path(__file__).parents[1] / "docs" / "forecast.png", dpi=110)
+    plt.savefig(DOCS / "forecast.png", dpi=110)
+    plots.loop()
+    plt.savefig(DOCS / "loop.png", dpi=150)

@@ -1,8 +1,6 @@
 """The course's figures. Black is always the truth. Names from the data are drawn as plain text."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
-from io import StringIO
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LogNorm
 
-STYLE = Path(__file__).with_name("course.mplstyle")
+STYLE = Path(__file__).parents[1] / "course.mplstyle"
 VALID_TIME = "valid time (Lyapunov times)"
 
 
@@ -145,12 +143,3 @@ def heat_map(table: pd.DataFrame, x: str, y: str, label: str) -> None:
     ax.set_yticks(range(len(table)), map(str, table.index))
     _label(ax, x, y)
     ax.figure.colorbar(image, label=label)
-
-
-def circuit(circuit: Any) -> None:
-    """Perceval's drawing of a circuit, from anywhere in a cell."""
-    import perceval as pcvl
-
-    plt.close(plt.figure())  # start the backend out here: rc_context would undo its settings
-    with redirect_stdout(StringIO()), plt.rc_context({"figure.dpi": 60}):  # it prints its canvas
-        pcvl.pdisplay(circuit, output_format=pcvl.Format.MPLOT)
