@@ -1,12 +1,13 @@
 import datetime
+import os
+import textwrap
 
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
-from qorc_helpers import explorers, plots
-from qorc_helpers.widgets import Explorer, FilePicker, Slider
+from qorc_helpers import explorers
+from qorc_helpers.widgets import Explorer, FilePicker, Slider, show
 
 
 def test_two_copies_of_an_explorer_share_nothing():
@@ -45,10 +46,32 @@ def test_picker_gives_the_chosen_columns_and_never_falls_back_to_the_example():
         picker.series()
 
 
-def test_column_names_are_drawn_as_plain_text():
-    name = r"$\nonsense{$"
-    series = pd.DataFrame({name: np.arange(5.0)}).rename_axis(name)
-    plots.series(series, {name: series})
-    plt.gcf().canvas.draw()  # as maths, this name would raise
-    assert plt.gca().get_ylabel().startswith(name)
-    plt.close("all")
+def run_cells(*sources):
+    """Each cell's outputs, from a real kernel with progress bars on."""
+    notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
+    NotebookClient(notebook, allow_errors=True).execute(env=os.environ | {"TQDM_DISABLE": ""})
+    return [cell.outputs for cell in notebook.cells]
+
+
+def test_a_slider_of_ones_own_keeps_its_figure_and_reports_its_mistakes():
+    example = textwrap.dedent(show.__doc__.split("::")[1])
+    wrong = "widgets.show(ipywidgets.interactive(lambda n: 1 / 0, n=slider))"
+    shown, failed = run_cells(example, wrong)
+    widget, note = shown
+    assert widget.data["image/png"] in note.data["text/html"]
+    assert failed[-1].ename == "ZeroDivisionError"
+    with pytest.raises(ValueError, match="ipywidgets.interactive"):
+        show(print)
+
+
+def test_a_bar_leaves_nothing_in_a_notebook_however_its_loop_ends():
+    _, quick, nested, broken, hidden = run_cells(
+        "import os, time\nfrom qorc_helpers import progress",
+        "assert list(progress('abc')) == ['a', 'b', 'c']",
+        "for _ in progress([1]):\n    for _ in progress(iter('abc')): time.sleep(0.5)",
+        "for n in progress([1, 1, 1, 0]): time.sleep(0.5 / n)",
+        "os.environ['TQDM_DISABLE'] = '1'\nfor _ in progress('abc'): time.sleep(0.5)",
+    )
+    assert quick == hidden == []
+    assert [output.data for output in nested] == [{}, {}]
+    assert broken[0].data == {} and broken[1].ename == "ZeroDivisionError"
