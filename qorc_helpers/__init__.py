@@ -1,19 +1,23 @@
 """Support package of the course on quantum optical reservoir computing.
 
-Data flows from `data` through `reservoir` and `readout` to `forecaster` and `metrics`. The
-teaching aids `plots`, `explorers` and `exercises` sit on top, and are imported by name.
+The core is six files, in reading order: `data`, `reservoir`, `readout`, `dynamics`, `forecaster`
+and `metrics`. The folders hold what later lessons need. The teaching aids `plots`, `explorers` and
+`exercises` sit on top, and are imported by name.
 """
 
 from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
 from .forecaster import DivergenceWarning, Forecaster
 from .metrics import errors, lyapunov_spectrum, valid_times
+from .photonics.shot_readout import ShotNoiseReadout
 from .photonics.training import train_circuit
-from .readout import MLPReadout, RidgeReadout, ShotNoiseReadout
+from .readout import MLPReadout, RidgeReadout
 from .reservoir import PhotonicReservoir
-from .selection.search import search, sweep, tune
+from .selection.search import search, sweep
+from .selection.tune import tune
 from .support.progress import progress
 from .tables.reading import read_series
 from .tables.saving import save_series
+from .version import __version__ as __version__
 
 __all__ = [
     "LORENZ_EXPONENT",

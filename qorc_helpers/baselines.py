@@ -5,28 +5,33 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.preprocessing import PolynomialFeatures
 
-from .forecaster import Forecaster
+from .forecaster import Forecaster, check_fitted_forecaster
 from .photonics.optics import n_occupations
 from .readout import MLPReadout, Readout, RidgeReadout
 from .reservoir import PhotonicReservoir
-from .selection.search import WINDOWS, search
-from .support.checks import as_series
+from .selection.score import steps_to_reach
+from .selection.search import search
+from .selection.tune import WINDOWS
+from .support.checks import as_series, whole_number
+from .support.estimators import Estimator, all_or_nothing
 from .support.progress import progress
+
+ROUNDING = 1e-12  # an MSE in z-scores of six digits, about all that a float32 or a file keeps
 
 
 class ZeroReadout(Readout):
     """Predicts no change."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.n_outputs_ = self._start(X, y)[1].shape[1]
+        self.start_fit(X, y)
         return self
 
-    def _predict(self, X: np.ndarray) -> np.ndarray:
-        return np.zeros((len(X), self.n_outputs_))
+    def compute(self, X: np.ndarray) -> np.ndarray:
+        return np.zeros((len(X), len(self.intercept_)))
 
 
 class TutorialReadout(Readout):
@@ -36,12 +41,13 @@ class TutorialReadout(Readout):
         self.n_epochs = n_epochs
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         import torch
         from torch import nn
         from torch.utils.data import DataLoader, TensorDataset
 
-        X, y = self._start(X, y)
+        X, y = self.start_fit(X, y)
         pairs = TensorDataset(*(torch.tensor(part, dtype=torch.float32) for part in (X, y)))
         with torch.random.fork_rng(devices=[]):  # puts torch's global seed back afterwards
             torch.manual_seed(self.random_state)
@@ -55,11 +61,11 @@ class TutorialReadout(Readout):
         self.network_: Any = network.requires_grad_(False)
         return self
 
-    def _predict(self, X: np.ndarray) -> np.ndarray:
+    def compute(self, X: np.ndarray) -> np.ndarray:
         return self.network_(self.network_[0].weight.new_tensor(X)).double().numpy()
 
 
-class EchoState(TransformerMixin, BaseEstimator):
+class EchoState(TransformerMixin, Estimator):
     """ReservoirPy's echo state network, run from rest over each window.
 
     The features are its last state. All windows advance together, with ReservoirPy's weights.
@@ -92,11 +98,13 @@ class EchoState(TransformerMixin, BaseEstimator):
             seed=self.random_state,
         )
         self.node_.initialize(np.zeros((1, self.n_columns)))
+        self.remember_columns(X)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        node, state = self.node_, np.zeros((self.units, len(X)))
-        for row in np.reshape(X, (len(X), -1, self.n_columns)).transpose(1, 2, 0):
+        node = self.node_
+        state = np.zeros((node.units, len(X)))
+        for row in np.reshape(X, (len(X), -1, node.input_dim)).transpose(1, 2, 0):
             state = np.tanh(node.W @ state + node.Win @ row + node.bias[:, None])
         return state.T
 
@@ -172,17 +180,27 @@ def compare(model: Forecaster, train: Any, val: Any, test: Any, steps: int = 1) 
     """Test MSE `steps` rows ahead, in z-scores, beside persistence and a linear model.
 
     The linear model's window and ridge strength are chosen on `val`, for that same score. All
-    three are scored on the same rows. ``attrs["scatter"]`` holds the standard error of each
-    simple model's difference from the reservoir.
+    three are scored on the same rows, equally far ahead: for a model with a `horizon`, that
+    far. ``attrs["scatter"]`` holds the standard error of each simple model's difference from
+    the reservoir.
     """
+    check_fitted_forecaster(model)
+    distance = model.horizon_ * steps_to_reach(whole_number("steps", steps), model.horizon_)
     longest = max(model.window_, min(len(val), len(test), len(train) / 2) / 3)
-    grid = {"window": [w for w in WINDOWS if w <= longest], "readout__alpha": [1e-12, 1e-3, 1, 30]}
+    grid = {
+        "window": [w for w in WINDOWS if w <= longest],
+        "horizon": sorted({1, model.horizon_}),
+        "readout__alpha": [1e-20, 1e-12, 1e-3, 1, 30],
+    }
     models = {
         "persistence": persistence().fit(train),
-        "linear": search(Forecaster("passthrough", RidgeReadout()), grid, train, val, steps),
+        "linear": search(Forecaster("passthrough", RidgeReadout()), grid, train, val, distance),
         "reservoir": model,
     }
-    predicted = {name: each.predict(test, steps).to_numpy() for name, each in models.items()}
+    predicted = {
+        name: each.predict(test, distance // each.horizon_).to_numpy()
+        for name, each in models.items()
+    }
     truth = as_series(test).to_numpy()[-min(map(len, predicted.values())) :]
     misses = {name: (rows[-len(truth) :] - truth) / model.std_ for name, rows in predicted.items()}
     squared = pd.DataFrame({name: np.mean(miss**2, axis=1) for name, miss in misses.items()})
@@ -192,10 +210,13 @@ def compare(model: Forecaster, train: Any, val: Any, test: Any, steps: int = 1) 
 
 
 def verdict(scores: pd.Series) -> str:
-    """Say what `compare` found. A gain counts if it exceeds a tenth, and two standard errors."""
+    """Say what `compare` found.
+
+    A gain counts if it exceeds a tenth, two standard errors, and what rounding can explain.
+    """
     rival = scores.drop("reservoir").idxmin()
     name = "the linear model" if rival == "linear" else rival
     gain = scores[rival] - scores["reservoir"]
-    if gain > 0.1 * scores[rival] and gain > 2 * scores.attrs["scatter"][rival]:
+    if gain > max(0.1 * scores[rival], 2 * scores.attrs["scatter"][rival], ROUNDING):
         return f"The reservoir beats both simple models. The closer one is {name}."
     return f"The reservoir does not clearly beat {name}. On this series, use the simpler model."

@@ -1,6 +1,7 @@
 """Load, split, scale and window a time series."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .support.checks import as_series, whole_number
+from .support.checks import as_series, positive_number, whole_number
 
 FOLDER = Path(__file__).with_name("datasets")
 EXAMPLE_FILE = FOLDER / "weather.csv"  # simulated daily readings, to stand in for a user's file
@@ -42,31 +43,65 @@ def split(
     The test part is what remains.
     """
     series = as_series(series)
-    n_train, n_val = (round(n * len(series) if n < 1 else n) for n in (train, val))
+    n_train = _n_rows("train", train, len(series))
+    n_val = _n_rows("val", val, len(series))
     end = n_train + n_val
     if min(n_train, n_val, len(series) - end) < 1:
         raise ValueError(
             f"Too few rows: with train={train} and val={val}, {len(series)} rows leave a part "
-            "empty. Give a longer series or smaller parts."
+            "empty. Give a longer series or smaller parts. To train on all rows, skip split and "
+            "call fit(series)."
         )
     return series.iloc[:n_train], series.iloc[n_train:end], series.iloc[end:]
 
 
+def _n_rows(name: str, size: Any, total: int) -> int:
+    if positive_number(name, size) <= 1 and not isinstance(size, Integral):
+        return round(size * total)
+    return whole_number(f"{name}, unless it is a fraction below 1,", size)
+
+
+def last_fifth(n_rows: int) -> int:
+    """Where the rows begin that stand in for validation rows when none are given."""
+    return n_rows - n_rows // 5
+
+
 def scaling(train: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The mean and standard deviation of each column, for z-scores."""
-    values = train.to_numpy()
-    extent = np.ptp(values, axis=0)
-    if not extent.all():
+    constant = [name for name, column in train.items() if _is_constant(column.to_numpy())]
+    if constant:
         raise ValueError(
-            f"The columns {list(train.columns[extent == 0])} are constant in the training rows, "
-            "so there is nothing to learn from them. Leave them out."
+            f"The columns {constant} are constant in the training rows, up to rounding, so there "
+            "is nothing to learn from them. Leave them out or, if their tiny changes are real, "
+            "subtract their mean."
         )
+    values = np.asfortranarray(train)  # one order of summing, so an array gives a table's bits
+    extent = np.ptp(values, axis=0)
     return values.mean(axis=0), (values / extent).std(axis=0) * extent  # no overflow in any unit
+
+
+def _is_constant(column: np.ndarray) -> bool:
+    """Rounding leaves a few values, which repeat and agree to six digits or more."""
+    if np.ptp(column) > 1e-6 * abs(column[0]):
+        return False
+    return len(np.unique(column)) <= min(32, len(column) / 2)
 
 
 def batches(n_rows: int, size: int) -> list[slice]:
     """Slices of at most `size` rows that cover them all. scikit-learn's checks cost too much."""
     return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def in_batches(function: Callable, rows: np.ndarray, size: int) -> np.ndarray:
+    """``function(rows)``, computed `size` rows at a time so that it needs little memory."""
+    first = function(rows[:size])
+    if len(rows) <= size:
+        return first
+    result = np.empty((len(rows), *first.shape[1:]))
+    result[:size] = first
+    for batch in batches(len(rows), size)[1:]:
+        result[batch] = function(rows[batch])
+    return result
 
 
 def sliding(values: np.ndarray, length: int) -> np.ndarray:

@@ -6,28 +6,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .data import sliding
-from .forecaster import Forecaster
-from .support.checks import as_series, check_columns, column_names, whole_number
+from .data import batches, sliding
+from .dynamics import Dynamics
+from .forecaster import Forecaster, check_fitted_forecaster
+from .selection.score import THRESHOLD
+from .support.checks import Columns, as_series, positive_number, whole_number
 from .support.progress import progress
+from .tables.matching import true_rows
 
 ROOM = 45  # Lyapunov times of truth to leave after the last start, where the series allows
 
 
-def errors(predicted: pd.DataFrame, truth: Any) -> pd.DataFrame:
-    """The MSE and MAE of each column, in the data's units. Rows are matched by their time."""
-    check_columns(truth, predicted.shape[1], column_names(predicted), "truth")
-    truth = as_series(truth, "truth")
-    near = {}
-    if truth.index.dtype.kind == "f" and len(truth) > 1:  # times computed in floats differ a bit
-        near = {"method": "nearest", "tolerance": (truth.index[1] - truth.index[0]) / 100}
-    rows = truth.index.get_indexer(predicted.index, **near)
-    if (rows < 0).any():
-        raise ValueError(
-            f"truth has no row at {predicted.index[rows.argmin()]}. Pass a truth that covers "
-            "all the predicted times."
-        )
-    miss = predicted.to_numpy() - truth.to_numpy()[rows]
+def errors(predicted: Any, truth: Any) -> pd.DataFrame:
+    """The MSE and MAE of each column, in the data's units.
+
+    Rows are matched by their time. A truth without times holds exactly the predicted rows, or
+    is the array that was given to `predict`, or starts where a rollout starts.
+    """
+    is_array = not isinstance(truth, pd.Series | pd.DataFrame)
+    table = as_series(truth, "truth")
+    Columns.of(predicted).check(truth, "truth", "the forecast")
+    if isinstance(predicted, pd.Series | pd.DataFrame):
+        predicted = predicted.to_frame() if isinstance(predicted, pd.Series) else predicted
+    elif len(predicted) == len(table):
+        predicted = pd.DataFrame(predicted, table.index, table.columns)
+    else:
+        raise ValueError("predicted has no times, so truth must have exactly as many rows.")
+    miss = predicted.to_numpy() - true_rows(predicted, table, is_array)
     scores = {"MSE": (miss**2).mean(axis=0), "MAE": np.abs(miss).mean(axis=0)}
     return pd.DataFrame(scores, index=predicted.columns)
 
@@ -37,7 +42,7 @@ def valid_times(
     truth: Any,
     lyapunov_exponent: float,
     n_starts: int = 50,
-    threshold: float = 0.4,
+    threshold: float = THRESHOLD,
 ) -> pd.Series:
     """How long free-running forecasts stay close to the truth, in Lyapunov times.
 
@@ -49,7 +54,8 @@ def valid_times(
     truth
         Rows that neither training nor tuning saw. Starts are spread evenly over them.
     lyapunov_exponent : float
-        Per unit of a numeric time index, and otherwise per row.
+        Per unit of time, if the training rows or the truth have a numeric time index, and
+        otherwise per row.
 
     Returns
     -------
@@ -57,20 +63,22 @@ def valid_times(
         One valid time per start. ``attrs["lower_bound"]`` marks the forecasts that were still
         valid when the truth ran out; a warning counts them.
     """
-    if not (0 < lyapunov_exponent < np.inf and 0 < threshold < np.inf):
-        raise ValueError("lyapunov_exponent and threshold must be positive numbers.")
-    window, step = model._fitted_window(), model.step_ or 1
-    series, z = model._z_scores(truth, "truth", window + 1)
-    per_step = lyapunov_exponent * step
+    check_fitted_forecaster(model)
+    threshold = positive_number("threshold", threshold)
+    n_starts = whole_number("n_starts", n_starts)
+    window = model.window_
+    series, z = model.z_scores(truth, "truth", window + 1)
+    step = model.clock_.unit(truth, series.index)
+    per_step = positive_number("lyapunov_exponent", lyapunov_exponent) * step
     n_steps = len(z) - window  # the truth that follows the first start
     last = min(max(n_steps - ROOM / per_step, n_steps / 5, n_starts - 1), n_steps - 1)
-    starts = np.unique(np.linspace(0, last, whole_number("n_starts", n_starts)).astype(int))
+    starts = np.unique(np.linspace(0, last, min(n_starts, n_steps)).astype(int))
 
     steps_valid = np.zeros(len(starts), dtype=int)
     running, windows = np.arange(len(starts)), sliding(z, window)[starts]
     padded = np.pad(z[window:], [(0, 16), (0, 0)], constant_values=np.nan)
     while len(running):  # 16 steps at a time, dropping the forecasts that have failed
-        path = model._run(windows, 16)
+        path = model.dynamics_.run(windows, 16)
         miss = path - sliding(padded, 16)[starts[running] + steps_valid[running]]
         valid = np.cumprod((miss**2).mean(axis=2) <= threshold**2, axis=1, dtype=bool)
         steps_valid[running] += valid.sum(axis=1)
@@ -92,25 +100,38 @@ def valid_times(
 def lyapunov_spectrum(model: Forecaster, history: Any, n_steps: int = 20_000) -> np.ndarray:
     """The Lyapunov exponents of the model running freely, largest first.
 
-    They are per unit of the training index if that is numeric, and otherwise per row. The
-    Jacobian of each step is found by central differences, and a frame of small perturbations
-    is carried along the path and straightened by QR at every step.
+    They are in the unit of `valid_times`. The Jacobian of each step is found by central
+    differences, and a frame of small perturbations is carried along the path and straightened
+    by QR at every step.
     """
-    if getattr(model.features, "shots", None):
-        raise ValueError("Shot noise hides the model's derivatives. Use shots=None.")
-    z = model._z_scores(history, "history", model._fitted_window())[1][-model.window_ :]
-    path = np.vstack([z, model._run(z[None], whole_number("n_steps", n_steps))[0]])
+    check_fitted_forecaster(model)
+    n_steps, dynamics = model.checked_steps(n_steps), model.dynamics_
+    series, z = model.z_scores(history, "history", model.window_)
+    start = z[None, -dynamics.window :]
+    if not np.array_equal(dynamics.run(start, 8), dynamics.run(start, 8), equal_nan=True):
+        raise ValueError(
+            "This model's steps are random, as with shot noise, which hides their derivatives. "
+            "Set shots=None and call fit again."
+        )
+    path = np.vstack([start[0], dynamics.run(start, n_steps)[0]])
     if np.isnan(path).any():
         raise ValueError("The model diverged, so it has no attractor to take exponents on.")
-    size, width, nudge = z.size, z.shape[1], 1e-4
-    frame, shift, growth = np.eye(size), np.eye(size)[width:], np.zeros(size)
-    windows = sliding(path, len(z))[:-1]
-    for batch in progress(np.array_split(windows, -(-len(windows) * size // 512)), "Exponents"):
-        flat = batch.reshape(len(batch), 1, size)
-        up, down = (
-            model._step((flat + h * np.eye(size)).reshape(-1, size)) for h in (nudge, -nudge)
-        )
-        for slopes in ((up - down) / (2 * nudge)).reshape(-1, size, width):
+
+    size, width = start.size, z.shape[1]
+    frame, growth = np.eye(size), np.zeros(size)
+    shift = np.eye(size)[width:]  # all but the newest row of a window only move up
+    windows = sliding(path, dynamics.window)[:-1]
+    for rows in progress(batches(len(windows), 1 + 512 // size), "Exponents"):
+        for slopes in _slopes(dynamics, windows[rows]):
             frame, stretch = np.linalg.qr(np.vstack([shift, slopes.T]) @ frame)
             growth += np.log(np.abs(stretch.diagonal()))
-    return np.sort(growth)[::-1] / (n_steps * (model.step_ or 1))
+    return np.sort(growth)[::-1] / (n_steps * model.clock_.unit(history, series.index))
+
+
+def _slopes(dynamics: Dynamics, windows: np.ndarray, nudge: float = 1e-4) -> np.ndarray:
+    """(windows, values, columns): how the next row changes with each value of its window."""
+    size = windows[0].size
+    flat, nudges = windows.reshape(len(windows), 1, size), nudge * np.eye(size)
+    up = dynamics.step((flat + nudges).reshape(-1, size))
+    down = dynamics.step((flat - nudges).reshape(-1, size))
+    return ((up - down) / (2 * nudge)).reshape(len(windows), size, -1)

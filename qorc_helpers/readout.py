@@ -1,58 +1,66 @@
 """Readouts: the only trained part. Each maps features to targets."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import qr, svd
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
-from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from .data import batches
-from .support.checks import as_matrix, check_columns, whole_number
+from .data import batches, last_fifth
+from .support.checks import Columns, as_matrix, positive_number, whole_number
+from .support.estimators import Estimator, all_or_nothing
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
 TIE_BREAK = ALPHAS**-0.002  # 0.5% per decade, so that luck does not pick a fit to rounding noise
 BLOCK_ROWS = 8192
 
 
-def _pairs(X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-    X, y = as_matrix(X), as_matrix(y, "y")
-    if len(X) != len(y):
-        raise ValueError(f"X has {len(X)} rows and y has {len(y)}. Give one target per row.")
-    return X, y
+class Readout(MultiOutputMixin, RegressorMixin, Estimator):
+    """What the course's readouts share: checks and scaling around a bare `compute`."""
 
+    def predict(self, X: Any, trusted: bool = False) -> np.ndarray:
+        """Return the targets for each row of features.
 
-def _standardiser(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Column means and deviations. A constant column gets infinity, which scales it to zero."""
-    mean = X.mean(axis=0)
-    blocks = (X[rows] - mean for rows in batches(len(X), BLOCK_ROWS))
-    std = np.sqrt(sum(np.einsum("ij,ij->j", block, block) for block in blocks) / len(X))
-    return mean, np.where(np.ptp(X, axis=0) > 1e-14 * np.abs(mean), std, np.inf)
-
-
-class Readout(RegressorMixin, BaseEstimator):
-    """What the course's readouts share: a checked `predict` around a bare `_predict`."""
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the targets for each row of features."""
-        check_is_fitted(self)
-        check_columns(X, self.n_features_in_, None)
-        predicted = self._predict(as_matrix(X))
+        `trusted` skips the checks, for float64 rows that have had them.
+        """
+        predicted = self.compute(X if trusted else self.checked(X))
         return predicted[:, 0] if self._flat else predicted
 
-    def _start(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        self._flat = np.ndim(y) == 1
-        X, y = _pairs(X, y)
-        self.n_features_in_ = X.shape[1]
-        self.mean_, self.scale_ = _standardiser(X)
-        return X, y
-
-    def _predict(self, X: np.ndarray) -> np.ndarray:
+    def compute(self, X: np.ndarray) -> np.ndarray:
+        """From (rows, features) to (rows, targets)."""
         raise NotImplementedError
+
+    def start_fit(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Check the examples, learn their means and the features' scales, and return them."""
+        if y is None:
+            raise ValueError("A readout requires y to be passed, but the target y is None.")
+        features, targets = as_matrix(X), as_matrix(y, "y")
+        _check_lengths(features, targets)
+        self.remember_columns(X)
+        self._flat = np.asarray(y).ndim == 1
+        self.mean_, self.intercept_ = features.mean(axis=0), targets.mean(axis=0)
+        self.scale_ = _deviations(features, self.mean_)
+        return features, targets
+
+
+def _check_lengths(X: np.ndarray, y: np.ndarray) -> None:
+    if len(X) != len(y):
+        raise ValueError(f"There are {len(X)} rows and {len(y)} targets. Give one target per row.")
+
+
+def _deviations(X: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    """Each column's standard deviation. A constant one gets infinity, which scales it to zero."""
+    extent = np.ptp(X, axis=0)
+    varies = extent > 1e-14 * np.abs(mean)
+    unit = np.ldexp(1.0, np.frexp(extent)[1])  # a power of two near it: squares cannot overflow
+    blocks = ((X[rows] - mean) / unit for rows in batches(len(X), BLOCK_ROWS))
+    squares = sum(np.einsum("ij,ij->j", block, block) for block in blocks)
+    return np.where(varies, np.sqrt(squares / len(X)) * unit, np.inf)
 
 
 class RidgeReadout(Readout):
@@ -64,79 +72,117 @@ class RidgeReadout(Readout):
     Parameters
     ----------
     alpha : float or None
-        None picks the power of ten with the least validation error. Without validation
-        rows, the last fifth of the training rows is held out for that choice.
+        None picks, for each target, the power of ten with the least validation error. Without
+        validation rows, the last fifth of the training rows is held out for that choice.
 
     Attributes
     ----------
-    path_ : dict
-        The weights for larger alphas, a factor 100 apart, if validation rows chose.
+    alpha_ : float, or one per target where several were chosen
+    coef_ : (targets, features)
+        A prediction is ``(X - mean_) @ coef_.T + intercept_``.
     """
-
-    alpha_: float
 
     def __init__(self, alpha: float | None = None) -> None:
         self.alpha = alpha
 
-    def fit(self, X: Any, y: Any, X_val: Any = None, y_val: Any = None, noise: Any = None) -> Self:
-        """Find the weights. `noise` is the covariance of errors that X will have in use."""
-        if self.alpha is not None and not 0 < self.alpha < np.inf:
-            raise ValueError(f"alpha must be above 0, or None to choose it, not {self.alpha!r}.")
-        X, y = self._start(X, y)
-        alpha, self.path_ = self.alpha, {}
-        if alpha is None and X_val is None:
-            if len(X) < 5:
-                raise ValueError("Too few rows to choose alpha: give at least 5, or set alpha.")
-            cut = len(X) - len(X) // 5
-            alpha = RidgeReadout().fit(X[:cut], y[:cut], X[cut:], y[cut:], noise).alpha_
-        self.intercept_ = y.mean(axis=0)
-        triangle = self._compress(X, y, noise)
-        width = X.shape[1]
-        left, singular, right = svd(triangle[:width, :width], full_matrices=False)
-        directions, targets = right.T / self.scale_[:, None], left.T @ triangle[:width, width:]
+    @all_or_nothing
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        X_val: Any = None,
+        y_val: Any = None,
+        noise: Any = None,
+        judge: Callable[[Self], float] | None = None,
+    ) -> Self:
+        """Find the weights.
 
-        def weights(alpha: float) -> np.ndarray:
-            return (singular / (singular**2 + alpha))[:, None] * targets
-
-        if alpha is None:
-            check_columns(X_val, width, None, "X_val")
-            X_val, y_val = _pairs(X_val, y_val)
-            projected, wanted = (X_val - self.mean_) @ directions, y_val - self.intercept_
-            errors = np.array([np.mean((projected @ weights(a) - wanted) ** 2) for a in ALPHAS])
-            if noise is not None:
-                spread = directions.T @ noise @ directions
-                errors += [
-                    np.abs(np.vdot(w, spread @ w)) / y.shape[1] for w in map(weights, ALPHAS)
-                ]
-            alpha = ALPHAS[(errors * TIE_BREAK).argmin()]
-            worse = (alpha < ALPHAS) & (errors > 1.2 * errors.min())
-            self.path_ = {a: (directions @ weights(a)).T for a in ALPHAS[worse][::2]}
-        self.alpha_, self.coef_ = float(alpha), (directions @ weights(alpha)).T
+        `noise` is the covariance of errors that X will have in use. `judge` gives the error of
+        a readout in use; alpha is raised where that clearly lowers it.
+        """
+        if (X_val is None) != (y_val is None):
+            raise ValueError("Give both X_val and y_val, or neither.")
+        target_columns = Columns.of(y)
+        X, y = self.start_fit(X, y)
+        solutions = _Solutions(X, y, self.mean_, self.scale_, noise)
+        if self.alpha is not None:
+            alpha = positive_number("alpha", self.alpha)
+        elif X_val is not None:
+            target_columns.check(y_val, "y_val")
+            errors = solutions.errors(self.checked(X_val, "X_val"), as_matrix(y_val, "y_val"))
+            alpha = self._choose(solutions, errors, judge)
+        elif len(X) >= 5:
+            cut = last_fifth(len(X))
+            alpha = RidgeReadout().fit(X[:cut], y[:cut], X[cut:], y[cut:], noise, judge).alpha_
+        else:
+            raise ValueError(f"{len(X)} sample rows are too few: give 5, or set alpha.")
+        self.alpha_: Any = np.asarray(alpha).item() if np.size(alpha) == 1 else alpha
+        self.coef_ = solutions.weights(alpha).T
         return self
 
-    def _compress(self, X: np.ndarray, y: np.ndarray, noise: Any) -> np.ndarray:
-        """Reduce [X, y], block by block, to a triangle with the same least-squares solution."""
-        triangle = np.empty((0, X.shape[1] + y.shape[1]))
-        if noise is not None:  # extra rows with target 0, whose squares add up to the penalty
-            variances, axes = np.linalg.eigh(noise / np.outer(self.scale_, self.scale_))
-            penalty = (axes * np.sqrt(len(X) * variances.clip(0))).T
-            triangle = np.pad(penalty, [(0, 0), (0, y.shape[1])])
-        for rows in batches(len(X), BLOCK_ROWS):
-            block = np.hstack([(X[rows] - self.mean_) / self.scale_, y[rows] - self.intercept_])
-            triangle = qr(np.vstack([triangle, block]), mode="raw", overwrite_a=True)[1]
-        return triangle
+    def _choose(self, solutions: "_Solutions", errors: np.ndarray, judge: Any) -> Any:
+        """Each target's best alpha, raised to the common floor that the judge likes best."""
+        best = ALPHAS[(errors * TIE_BREAK[:, None]).argmin(axis=0)]
+        if judge is None:
+            return best
+        costly = (ALPHAS[:, None] > best) & (errors > 1.2 * errors.min(axis=0))
+        lowest, chosen = np.inf, best
+        for floor in [0, *ALPHAS[costly.any(axis=1)][::2]]:
+            alpha = np.maximum(best, floor)
+            self.coef_ = solutions.weights(alpha).T
+            error = judge(self)
+            if error < 0.95 * lowest:
+                lowest, chosen = error, alpha
+            elif error > 1.5 * lowest:
+                break
+        return chosen
 
-    def _predict(self, X: np.ndarray) -> np.ndarray:
+    def compute(self, X: np.ndarray) -> np.ndarray:
         # [None] spares a single row the cost of broadcasting, a tenth of a rollout step.
         return (X - self.mean_[None]).dot(self.coef_.T) + self.intercept_[None]
 
 
-class ShotNoiseReadout(RidgeReadout):
-    """A ridge readout that is told how shots will scatter the features.
+class _Solutions:
+    """The ridge solutions for every alpha, from one singular value decomposition."""
 
-    A `Forecaster` fits it on the reservoir's exact probabilities, with the expected squared
-    error of the shots, ``w^T C w``, added to the loss. Forecasts still use sampled features.
-    """
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, mean: np.ndarray, scale: np.ndarray, noise: Any
+    ) -> None:
+        self.mean, self.offset, self.noise = mean, y.mean(axis=0), noise
+        width = X.shape[1]
+        # Reduce [X, y], block by block, to a triangle with the same least-squares solution.
+        triangle = np.empty((0, width + y.shape[1]))
+        if noise is not None:  # extra rows with target 0, whose squares add up to its cost
+            variances, axes = np.linalg.eigh(noise / np.outer(scale, scale))
+            extra_rows = (axes * np.sqrt(len(X) * variances.clip(0))).T
+            triangle = np.pad(extra_rows, [(0, 0), (0, y.shape[1])])
+        for rows in batches(len(X), BLOCK_ROWS):
+            block = np.hstack([(X[rows] - mean) / scale, y[rows] - self.offset])
+            triangle = qr(np.vstack([triangle, block]), mode="raw", overwrite_a=True)[1]
+        left, singular, right = svd(triangle[:width, :width], full_matrices=False)
+        self.strengths, self.directions = singular[:, None], right.T / scale[:, None]
+        self.targets = left.T @ triangle[:width, width:]
+
+    def weights(self, alpha: Any) -> np.ndarray:
+        """(features, targets), for one alpha or one per target."""
+        return self.directions @ self._along_directions(alpha)
+
+    def errors(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """(ALPHAS, targets): the MSE on other rows, relative to the size of their targets."""
+        _check_lengths(X, y)
+        projected, wanted = (X - self.mean) @ self.directions, y - self.offset
+        unit = np.abs(wanted).max(axis=0).clip(1e-300)
+        spread = None if self.noise is None else self.directions.T @ self.noise @ self.directions
+        errors = np.empty((len(ALPHAS), y.shape[1]))
+        for row, alpha in enumerate(ALPHAS):
+            weights = self._along_directions(alpha) / unit
+            errors[row] = np.mean((projected @ weights - wanted / unit) ** 2, axis=0)
+            if spread is not None:
+                errors[row] += np.abs((weights * (spread @ weights)).sum(axis=0))
+        return errors
+
+    def _along_directions(self, alpha: Any) -> np.ndarray:
+        return self.strengths / (self.strengths**2 + alpha) * self.targets
 
 
 class MLPReadout(Readout):
@@ -169,10 +215,11 @@ class MLPReadout(Readout):
         self.batch_size = batch_size
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: Any, y: Any) -> Self:
         """Train for `max_iter` iterations."""
-        X, y = self._start(X, y)
-        self.intercept_, self._spread = y.mean(axis=0), y.std(axis=0).max() or 1.0
+        X, y = self.start_fit(X, y)
+        spread = _deviations(y, self.intercept_)
         network = MLPRegressor(
             hidden_layer_sizes=[whole_number("hidden_size", self.hidden_size)],
             activation="tanh",
@@ -185,20 +232,22 @@ class MLPReadout(Readout):
             tol=0.0,
             random_state=int(np.random.default_rng(self.random_state).integers(2**31)),
         )
-        targets = (y - self.intercept_) / self._spread
+        targets = (y - self.intercept_) / spread
+        targets = targets if y.shape[1] > 1 else targets[:, 0]
         # With several threads, NumPy's and SciPy's pools take turns waiting for each other.
         with warnings.catch_warnings(), threadpool_limits(1):
             warnings.simplefilter("ignore", ConvergenceWarning)  # max_iter is a budget
             # scikit-learn swallows an interrupt and keeps the half-trained network.
             warnings.filterwarnings("error", "Training interrupted")
             try:
-                network.fit((X - self.mean_) / self.scale_, targets.squeeze())
+                network.fit((X - self.mean_) / self.scale_, targets)
             except UserWarning:
                 raise KeyboardInterrupt from None
-        self.network_ = network
+        self.network_, self.n_iter_ = network, network.n_iter_
+        self._spread = np.where(spread < np.inf, spread, 0)  # a constant target stays constant
         return self
 
-    def _predict(self, X: np.ndarray) -> np.ndarray:
+    def compute(self, X: np.ndarray) -> np.ndarray:
         (w1, w2), (b1, b2) = self.network_.coefs_, self.network_.intercepts_
         hidden = np.tanh(((X - self.mean_) / self.scale_).dot(w1) + b1)
         return (hidden.dot(w2) + b2) * self._spread + self.intercept_

@@ -15,9 +15,10 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 from qorc_helpers import PhotonicReservoir
+from qorc_helpers.photonics import measurement as kinds
 from qorc_helpers.photonics.fourier import MerlinFallback
-from qorc_helpers.reservoir import MEASUREMENTS
 
+MEASUREMENTS = list(kinds.MEASUREMENTS)
 NOISES = [
     {},
     {"transmittance": 0.3},
@@ -67,7 +68,7 @@ def test_equals_merlin_and_perceval(m, n, d, measurement):
 def test_extreme_shapes_equal_perceval_and_pickle(m, n, d):
     X = np.random.default_rng(0).normal(size=(2, d))
     reservoir = PhotonicReservoir(m, n, 1.0).fit(X)
-    assert isinstance(reservoir._probabilities, MerlinFallback) == (m == 9)
+    assert isinstance(reservoir.chip_.probabilities, MerlinFallback) == (m == 9)
     features = reservoir.transform(X)
     assert np.abs(features[0] - from_processor(reservoir, X[0])).max() < 1e-12
     assert np.array_equal(pickle.loads(pickle.dumps(reservoir)).transform(X), features)

@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from ..forecaster import Forecaster
-from ..readout import ShotNoiseReadout
+from ..photonics.shot_readout import ShotNoiseReadout
 from ..reservoir import PhotonicReservoir
 from ..widgets import Explorer, Slider
 from .shared import draw_forecasts, lorenz_parts, powers

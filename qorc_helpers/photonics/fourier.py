@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .measurement import Fock
 from .optics import Occupation, amplitudes, build_circuit, build_layer, n_occupations, occupations
 
 Probabilities = Callable[[np.ndarray], np.ndarray]  # (rows, phases) -> (rows, outcomes)
@@ -62,7 +63,7 @@ class MerlinFallback:
     @cached_property
     def layer(self) -> Any:
         unitaries, state, n_phases, _ = self.arguments
-        return build_layer(build_circuit(unitaries, n_phases), state)
+        return build_layer(build_circuit(unitaries, n_phases), state, Fock)
 
     def __call__(self, phases: np.ndarray) -> np.ndarray:
         import torch

@@ -24,6 +24,20 @@ Counts = np.ndarray  # probabilities of shape (outcomes, rows), from no photon u
 MAX_GROUPS = 256  # perfect experiments in one mixture
 
 
+def noise_settings(noise: Any) -> dict | None:
+    """A noise model's settings as a dict, which, unlike the model, can be pickled."""
+    return None if noise is None else noise.__dict__()
+
+
+def noise_model(settings: dict | None) -> Any:
+    """The inverse of `noise_settings`."""
+    if settings is None:
+        return None
+    from perceval import NoiseModel
+
+    return NoiseModel(**settings)
+
+
 def emissions(noise: Any, input_state: Occupation) -> list[Emission]:
     """What each mode up to the last occupied one delivers, in Perceval's source model."""
     import perceval as pcvl

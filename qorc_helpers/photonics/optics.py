@@ -38,18 +38,17 @@ def build_circuit(unitaries: np.ndarray, n_phases: int) -> Any:
 
 
 def build_layer(
-    circuit: Any, input_state: Sequence[int], measurement: str = "fock", noise: Any = None
+    circuit: Any, input_state: Sequence[int], measurement: Any, noise: Any = None
 ) -> Any:
-    """The MerLin layer that takes the circuit's phases, in float64."""
+    """The MerLin layer that takes the circuit's phases, in float64, for one of `MEASUREMENTS`."""
     import merlin as ml
     import perceval as pcvl
     import torch
 
-    space = ml.ComputationSpace["UNBUNCHED" if measurement == "unbunched" else "FOCK"]
-    strategies = ml.MeasurementStrategy
-    strategy = strategies.mode_expectations if measurement == "mode_means" else strategies.probs
+    space = ml.ComputationSpace[measurement.space]
+    strategy = getattr(ml.MeasurementStrategy, measurement.strategy)
     experiment = pcvl.Experiment(circuit, noise=noise)
-    if measurement == "clicks":
+    if measurement.threshold_detectors:
         for mode in range(circuit.m):
             experiment.detectors[mode] = pcvl.Detector.threshold()
     with torch.sparse.check_sparse_tensor_invariants():  # torch warns unless a choice is made

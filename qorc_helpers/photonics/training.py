@@ -10,6 +10,10 @@ from ..data import scaling
 from ..reservoir import PhotonicReservoir
 from ..support.checks import as_series, whole_number
 from ..support.progress import progress
+from .chip import MAX_COVARIANCE
+from .optics import n_occupations
+
+MAX_PATHS = 12_000_000
 
 
 def shot_noise_loss(p: Any, states: Any, changes: Any, shots: float) -> Any:
@@ -54,6 +58,21 @@ def _minimise(loss: Callable, parameters: list, n_steps: int) -> list[float]:
     return losses
 
 
+def _check_size(reservoir: PhotonicReservoir, n_rows: int) -> None:
+    """torch keeps every path of every row for the gradient, and the loss has a square matrix."""
+    n_modes = whole_number("n_modes", reservoir.n_modes)
+    n_photons = whole_number("n_photons", reservoir.n_photons)
+    n_outcomes = n_occupations(n_modes, n_photons)
+    paths_per_row = n_modes * (n_modes + n_occupations(n_modes + 1, n_photons - 1))
+    most_rows = MAX_PATHS // paths_per_row
+    if n_outcomes > MAX_COVARIANCE or n_rows > most_rows:
+        fewer_rows = f", or at most {most_rows:,} rows" * (n_outcomes <= MAX_COVARIANCE)
+        raise ValueError(
+            f"Training {n_outcomes:,} outcomes on {n_rows:,} rows is past the limit of 2 GB. "
+            f"Use fewer modes or photons{fewer_rows}."
+        )
+
+
 def train_circuit(
     reservoir: PhotonicReservoir, train: Any, n_steps: int = 200
 ) -> PhotonicReservoir:
@@ -70,12 +89,15 @@ def train_circuit(
     n_steps : int
         About this many evaluations of the loss and its gradient, at most.
     """
+    if not isinstance(reservoir, PhotonicReservoir):
+        raise ValueError("reservoir must be a PhotonicReservoir, such as a Forecaster's features_.")
     if reservoir.shots is None:
         raise ValueError("Training fights shot noise, so it needs a budget. Set shots=1e6, say.")
     if reservoir.noise is not None or reservoir.measurement != "fock":
         raise ValueError("Train with measurement='fock' and noise=None; set others afterwards.")
     n_steps = whole_number("n_steps", n_steps)
     train = as_series(train, "train", min_rows=10)
+    _check_size(reservoir, len(train))
     mean, std = scaling(train)
     z = (train.to_numpy() - mean) / std
     start = clone(reservoir).fit(z)

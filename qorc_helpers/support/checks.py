@@ -1,38 +1,63 @@
 """Turn what users pass into clean arrays and tables, or say what is wrong with it."""
 
-from collections.abc import Sequence
-from numbers import Integral, Real
-from typing import Any
+from numbers import Real
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
-from ..tables.calendars import future_index
+from ..tables.clock import time_index
+
+
+class NotNumbers(ValueError, TypeError):
+    """A ValueError, like all our refusals, and the TypeError that scikit-learn expects."""
 
 
 def whole_number(name: str, value: Any, low: int = 1, high: float = np.inf) -> int:
     """Return `value` as an int; 1e6 counts as a whole number."""
-    is_number = isinstance(value, Real | Integral) and not isinstance(value, bool)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high and float(value).is_integer()):
         allowed = f"of at least {low}" if high == np.inf else f"from {low} to {high:g}"
         raise ValueError(f"{name} must be a whole number {allowed}, not {value!r}.")
     return int(value)
 
 
+def positive_number(name: str, value: Any) -> float:
+    """Return `value` as a finite float above 0."""
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{name} must be a positive number, not {value!r}.")
+    return float(value)
+
+
 def as_matrix(data: Any, name: str = "X") -> np.ndarray:
-    """Return finite float64 values of shape (rows, columns); 1-D data is one column."""
+    """Return finite float64 values of shape (rows, columns); 1-D data is one column.
+
+    The messages hold the phrases that scikit-learn's `check_estimator` looks for. Its own
+    `check_array` would take longer than the features of a row.
+    """
+    if issparse(data):
+        raise ValueError(f"{name} is sparse. Pass {name}.toarray().")
     values = np.asarray(data)
-    if values.ndim not in (1, 2) or values.size == 0:
+    if values.ndim not in (1, 2) or len(values) == 0:
         raise ValueError(f"{name} must be (rows, columns), not empty; its shape is {values.shape}.")
+    if values.size == 0:
+        raise ValueError(
+            f"{name} has 0 feature(s) (shape={values.shape}) while a minimum of 1 is required."
+        )
+    if values.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported. Give each part of {name} its own column.")
     try:
-        if values.dtype.kind in "cmM":
+        if values.dtype.kind in "mM":
             raise TypeError(f"it holds {values.dtype}")
         values = values.astype(float, copy=False).reshape(len(values), -1)
     except (TypeError, ValueError) as error:
-        raise ValueError(
+        raise NotNumbers(
             f"{name} must hold real numbers only ({error}). Make dates the index, and leave "
             "out text columns and missing values."
         ) from None
+    if np.ma.is_masked(data):
+        values = np.where(data.mask.reshape(values.shape), np.nan, values)
     if not np.isfinite(values).all():
         row, column = np.argwhere(~np.isfinite(values))[0].tolist()
         if isinstance(data, pd.DataFrame):
@@ -46,53 +71,77 @@ def as_matrix(data: Any, name: str = "X") -> np.ndarray:
 
 def as_series(data: Any, name: str = "series", min_rows: int = 1) -> pd.DataFrame:
     """Return a float64 DataFrame whose rows are evenly spaced, oldest first."""
-    labelled = data.to_frame() if isinstance(data, pd.Series) else data
-    if np.ndim(labelled) and len(labelled) < min_rows:
+    table = data.to_frame() if isinstance(data, pd.Series) else data
+    if np.ndim(table) and np.shape(table)[0] < min_rows:
         raise ValueError(
-            f"{name} has too few rows: {len(labelled)}, where at least {min_rows} are needed. "
+            f"{name} has too few rows: {len(table)}, where at least {min_rows} are needed. "
             "Give a longer series, or look fewer steps back or ahead."
         )
-    values = as_matrix(labelled, name)
-    if not isinstance(labelled, pd.DataFrame):
+    values = as_matrix(table, name)
+    if not isinstance(table, pd.DataFrame):
         return pd.DataFrame(values, copy=False)
-    index = labelled.index
-    if len(index) > 1 and (index.dtype.kind in "iufmM" or isinstance(index, pd.PeriodIndex)):
-        if not index.is_monotonic_increasing:
-            raise ValueError(f"{name} is not in time order. Sort it with .sort_index().")
-        if future_index(index, 1).name != index.name:
+    return pd.DataFrame(values, time_index(table.index, name), table.columns, copy=False)
+
+
+class Columns(NamedTuple):
+    """How many columns some data has, and their labels if it is a table."""
+
+    width: int
+    labels: list | None
+
+    @classmethod
+    def of(cls, data: Any) -> Self:
+        if isinstance(data, pd.DataFrame):
+            return cls(data.shape[1], list(data.columns))
+        if isinstance(data, pd.Series) and data.name is not None:
+            return cls(1, [data.name])
+        shape = np.asarray(data).shape
+        return cls(shape[1] if len(shape) == 2 else 1, None)
+
+    @property
+    def named(self) -> bool:
+        """Whether the labels are more than the numbers that pandas gives to an array's columns."""
+        return self.labels is not None and self.labels != list(range(self.width))
+
+    def check(self, data: Any, name: str, reader: str = "the model") -> None:
+        """Refuse data whose columns differ from these in name, order or number."""
+        given = self.of(data)
+        if given.labels and self.labels and given.labels != self.labels:
+            reordered = set(given.labels) == set(self.labels)
+            if reordered or (given.named and self.named):
+                raise ValueError(
+                    f"{name} has the columns {given.labels}, but {self.labels} are expected, in "
+                    f"that order. Select them with {name}[{self.labels}]."
+                )
+        if given.width != self.width:
             raise ValueError(
-                f"{name} is not evenly spaced in time. Resample it, or count each row as one "
-                "step with .reset_index(drop=True)."
+                f"{name} has {given.width} features, but {reader} is expecting {self.width} "
+                f"features as input. Reshape your data from {given.width} columns to "
+                f"(rows, {self.width})."
             )
-    return pd.DataFrame(values, index, labelled.columns, copy=False)
 
 
-def time_step(index: pd.Index) -> float | None:
-    """The spacing of a numeric index; None for dates, text or a single row."""
-    if index.dtype.kind not in "iuf" or len(index) < 2:
-        return None
-    return float(index[-1] - index[0]) / (len(index) - 1)
-
-
-def column_names(data: Any) -> list | None:
-    """The column labels of a table, or None where the data does not name them."""
-    if isinstance(data, pd.Series):
-        return None if data.name is None else [data.name]
-    named = isinstance(data, pd.DataFrame) and not isinstance(data.columns, pd.RangeIndex)
-    return list(data.columns) if named else None
-
-
-def check_columns(data: Any, width: int, names: Sequence | None, name: str = "X") -> None:
-    """Refuse data whose columns differ, in name, order or number, from the expected ones."""
-    given = column_names(data)
-    if given is not None and names is not None and given != list(names):
+def check_validation_rows(train: Any, val: Any) -> None:
+    """Refuse ``fit(X, y)``, scikit-learn's habit, in which the targets would be taken for `val`."""
+    first, second = as_series(train, "train"), as_series(val, "val")
+    if len(first) != len(second) or not first.index.isin(second.index).any():
+        return
+    columns = Columns.of(train)
+    two_runs = columns.named and columns == Columns.of(val) and first.index.equals(second.index)
+    if not two_runs and not _carries_on(first.to_numpy(), second.to_numpy()):
         raise ValueError(
-            f"{name} has the columns {given}, but {list(names)} are expected, in that order. "
-            f"Select them with {name}[{list(names)}]."
+            "val has as many rows as train and does not follow it, as in fit(X, y). A Forecaster "
+            "takes no targets: it predicts every column of one series from its past. Put inputs "
+            "and outputs side by side in train or, for plain regression, use "
+            "make_pipeline(PhotonicReservoir(), RidgeReadout()). If these are validation rows, "
+            "leave out the last: val[:-1]."
         )
-    found = np.shape(data)[1] if np.ndim(data) == 2 else 1
-    if found != width:
-        raise ValueError(
-            f"{name} has {found} columns, but {width} are expected. "
-            f"Pass the same columns, with shape (rows, {width})."
-        )
+
+
+def _carries_on(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether `first` is smooth, and bends no more sharply where `second` is joined to it."""
+    if first.shape[1] != second.shape[1] or len(first) < 3:
+        return False
+    bends = np.abs(np.diff(np.vstack([first, second[:2]]), n=2, axis=0))
+    sharpest = bends[:-2].max(axis=0)
+    return bool((sharpest < np.ptp(first, axis=0) / 4).all() and (bends[-2:] <= sharpest).all())
