@@ -13,7 +13,7 @@ from sklearn.base import clone
 from sklearn.kernel_approximation import RBFSampler
 
 from .data import load_dataset
-from .forecaster import Forecaster
+from .forecaster import Forecaster, check_fitted_forecaster
 from .reservoir import PhotonicReservoir
 from .selection.search import search, sweep
 
@@ -54,6 +54,7 @@ def split(data: str, k: int, direct: bool = False) -> tuple[pd.DataFrame, ...]:
 
 def score(model: Forecaster, data: str, k: int) -> float:
     """The test MSE of a fitted model. A diverged forecast counts as infinitely wrong."""
+    check_fitted_forecaster(model)
     if model.window_ > LOOK_BACK or model.horizon_ not in (1, k):
         raise ValueError(f"The model needs a window up to {LOOK_BACK}, and horizon 1 or {k}.")
     series, test = load_dataset(data), split(data, k)[2]

@@ -16,7 +16,9 @@ from .support.checks import Columns, as_matrix, positive_number, whole_number
 from .support.estimators import Estimator, all_or_nothing
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
-TIE_BREAK = ALPHAS**-0.002  # 0.5% per decade, so that luck does not pick a fit to rounding noise
+# A weaker ridge must earn its place: by 0.5% per decade, and by a third where it lets
+# in directions as faint as rounding errors. Otherwise luck would pick a fit to the last bit.
+HANDICAP = ALPHAS**-0.002 * np.where(ALPHAS < 1e-22, 1.5, 1)
 BLOCK_ROWS = 8192
 
 
@@ -122,7 +124,7 @@ class RidgeReadout(Readout):
 
     def _choose(self, solutions: "_Solutions", errors: np.ndarray, judge: Any) -> Any:
         """Each target's best alpha, raised to the common floor that the judge likes best."""
-        best = ALPHAS[(errors * TIE_BREAK[:, None]).argmin(axis=0)]
+        best = ALPHAS[(errors * HANDICAP[:, None]).argmin(axis=0)]
         if judge is None:
             return best
         costly = (ALPHAS[:, None] > best) & (errors > 1.2 * errors.min(axis=0))

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 import torch
 from reservoirpy.nodes import NVAR
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, fellner
@@ -21,15 +22,17 @@ def test_echo_state_equals_reservoirpys_own_run(X):
     assert np.allclose(network.transform(X.reshape(1, -1))[0], network.node_.run(X)[-1], 0, 1e-14)
 
 
-def test_polynomials_of_a_window_are_reservoirpys_nvar(X):
-    window = X[-2:].reshape(1, -1)
-    ours = np.append(PolynomialFeatures((3, 3), include_bias=False).fit_transform(window), window)
-    assert np.allclose(np.sort(ours), np.sort(NVAR(delay=2, order=3).run(X)[-1]))
+def test_the_nvar_contender_shows_its_readout_what_reservoirpy_would(rough):
+    model, grid = baselines.contenders()["NVAR"]
+    for settings in ParameterGrid(grid):
+        fitted = clone(model).set_params(**settings).fit(rough[0])
+        z = fitted.z_scores(rough[1])[1]
+        ours = fitted.dynamics_.examples(z)[0][-1]
+        theirs = NVAR(delay=settings["window"], order=settings["features__degree"][0]).run(z[:-1])
+        assert np.allclose(np.sort(ours), np.sort(theirs[-1]))
 
 
 def test_every_contender_has_six_settings():
-    from sklearn.model_selection import ParameterGrid
-
     sizes = {name: len(ParameterGrid(grid)) for name, (_, grid) in baselines.contenders().items()}
     assert sizes.pop("persistence") == 1 and set(sizes.values()) == {6}
 
@@ -54,3 +57,34 @@ def test_the_benchmark_follows_its_protocol(data, k):
     test = targets[int(0.8 * n) :]
     expected = np.mean(((rows[test] - rows[test - k]) / np.ptp(rows, axis=0)) ** 2)
     assert fellner.score(baselines.persistence().fit(train), data, k) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("steps", [1, 10])
+def test_rivals_look_as_far_ahead_as_a_direct_model(rough, steps):
+    model = qh.Forecaster(qh.PhotonicReservoir(5, 2), horizon=10).fit(*rough[:2])
+    scores = baselines.compare(model, *rough, steps=steps)
+    z = rough[2].to_numpy() / model.std_
+    assert scores["persistence"] == pytest.approx(np.mean((z[10:] - z[:-10]) ** 2), rel=0.15)
+    assert scores["linear"] > 0.05  # one row ahead it is below 0.001
+    with pytest.raises(ValueError, match="steps=10"):
+        baselines.compare(model, *rough, steps=3)
+
+
+@pytest.mark.parametrize("pace", [0.01, 0.3, 1.0])
+@pytest.mark.parametrize("offset, dtype", [(0, "float64"), (1e4, "float64"), (0, "float32")])
+def test_on_a_sine_the_linear_model_is_not_beaten(pace, offset, dtype):
+    parts = qh.split((offset + np.sin(pace * np.arange(1000))).astype(dtype))
+    scores = baselines.compare(qh.Forecaster(window=2).fit(*parts[:2]), *parts)
+    assert "does not clearly beat the linear model" in baselines.verdict(scores)
+
+
+@pytest.mark.parametrize("model", [qh.Forecaster(), qh.PhotonicReservoir()])
+def test_only_a_fitted_forecaster_is_scored(rough, model):
+    for call in [
+        lambda: baselines.compare(model, *rough),
+        lambda: fellner.score(model, "lorenz_1000", 1),
+        lambda: qh.valid_times(model, rough[2], 0.9),
+        lambda: qh.lyapunov_spectrum(model, rough[2]),
+    ]:
+        with pytest.raises(ValueError, match="not fitted. Call|must be a fitted Forecaster"):
+            call()

@@ -36,6 +36,7 @@ def test_split_keeps_order_and_every_row():
     parts = qh.split(np.arange(1000))
     assert [len(part) for part in parts] == [700, 150, 150]
     assert pd.concat(parts)[0].tolist() == list(range(1000))
+    assert [len(part) for part in qh.split(np.arange(1000), 7e2, 1)] == [700, 1, 299]
 
 
 @given(st.integers(1, 6), st.integers(0, 4), st.integers(1, 4))
@@ -53,6 +54,12 @@ def test_windows_are_the_right_views(back, gap, ahead):
     [
         (lambda: qh.load_dataset("lorentz"), "lorenz_1000"),
         (lambda: qh.split([1, 2]), "few rows"),
+        (lambda: qh.split(range(99), train=1.0), r"fit\(series\)"),
+        (lambda: qh.split(range(99), val=1.0), "leave a part empty"),
+        (lambda: qh.split(range(99), train=7.5), "whole number"),
+        (lambda: qh.split(range(99), train=-0.2), "positive"),
+        (lambda: qh.split(range(99), train="70%"), "positive"),
+        (lambda: qh.split(np.ma.masked_equal(np.arange(99.0), 5)), "NaN.*row 5"),
         (lambda: qh.split(pd.Series(range(9), index=range(9, 0, -1))), "time order"),
         (lambda: qh.split(pd.Series(range(9), index=[*range(8), 20])), "evenly"),
         (lambda: qh.split(pd.DataFrame({"a": list("abcdefghij")})), "numbers"),

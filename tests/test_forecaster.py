@@ -4,13 +4,13 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from perceval import Circuit
 from sklearn.base import clone
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 import qorc_helpers as qh
-from qorc_helpers import readout
 
 SMALL = qh.PhotonicReservoir(5, 2)
 
@@ -32,13 +32,6 @@ def test_errors_on_the_baselines_data(rough):
     assert mse(qh.Forecaster(reservoir, qh.MLPReadout()).fit(rough[0]), rough[2]) <= 0.0044
 
 
-@pytest.mark.parametrize("factor, offset", [(1e-200, 0), (1e200, 0), ([1e-6, 1, 1e6], 1e2)])
-def test_units_do_not_matter(rough, factor, offset):
-    plain = qh.Forecaster().fit(*rough[:2]).rollout(rough[1], 30)
-    train, val = ((part + offset) * factor for part in rough[:2])
-    assert np.allclose(qh.Forecaster().fit(train, val).rollout(val, 30) / factor - offset, plain)
-
-
 @pytest.mark.parametrize("window", [1, 3])
 def test_predictions_use_only_earlier_rows(rough, window):
     model, test = qh.Forecaster(SMALL, window=window).fit(*rough[:2]), rough[2]
@@ -56,34 +49,6 @@ def test_a_direct_model_hits_its_horizon():
     assert model.predict(wave).index[0] == 8 and mse(model, wave) < 1e-20
     with pytest.raises(ValueError, match="horizon=1"):
         model.rollout(wave, 5)
-
-
-def test_lags_choose_rows_counted_from_the_newest():
-    x = qh.load_dataset("henon_1000")[["x"]]  # quadratic in the newest value only
-    newest, oldest = (
-        qh.Forecaster(PolynomialFeatures(2), window=2, lags=[k]).fit(x) for k in (0, 1)
-    )
-    assert mse(newest, x) < 1e-20 and mse(oldest, x) > 1e-3
-
-
-def test_a_window_model_runs_freely_without_blowing_up():
-    train, val, test = qh.split(qh.load_dataset("lorenz")[["x"]], 1400, 300)
-    model = qh.Forecaster(qh.PhotonicReservoir(7, 4, 1.0), window=8).fit(train, val)
-    assert qh.valid_times(model, test, 0.9056).median() > 1.5
-
-
-def test_the_default_parts_take_settings_and_keep_a_mode_spare(rough):
-    model = qh.Forecaster().set_params(features__n_photons=2, readout__alpha=1.0).fit(rough[0])
-    assert (len(model.features_.outcomes_), model.readout_.alpha_) == (36, 1.0)
-    assert qh.Forecaster(window=8).fit(rough[0][["x"]]).features_.n_features_in_ == 7
-
-
-def test_dates_continue():
-    dates = pd.date_range("2020-01-01", periods=60, freq="MS")
-    series = pd.Series(np.sin(np.arange(60)), dates, name="rain")
-    forecast = qh.Forecaster("passthrough", window=2).fit(series).rollout(series, 2)
-    assert forecast.index.strftime("%Y-%m").tolist() == ["2025-01", "2025-02"]
-    assert np.allclose(forecast["rain"], np.sin([60, 61]))
 
 
 def test_any_transformer_and_regressor_clone_and_pickle(rough):
@@ -119,14 +84,6 @@ def test_knowing_the_covariance_beats_learning_it_from_few_rows(lorenz):
     assert aware < 0.8 * plain
 
 
-def test_ridge_equals_scikit_learns_in_any_number_of_blocks(monkeypatch):
-    X, y = np.hsplit(np.random.default_rng(0).normal(3, 2, (100, 7)), [5])
-    expected = make_pipeline(StandardScaler(), Ridge(3.0)).fit(X, y).predict(X)
-    for rows in (1000, 7):
-        monkeypatch.setattr(readout, "BLOCK_ROWS", rows)
-        assert np.allclose(qh.RidgeReadout(3.0).fit(X, y).predict(X), expected, 0, 1e-12)
-
-
 def test_prediction_memory_does_not_grow_with_the_features(model):
     rows = np.random.default_rng(0).normal(size=(100_000, 3)) + model.mean_
     tracemalloc.start()
@@ -159,8 +116,62 @@ def test_a_failed_fit_leaves_the_model_usable(rough):
         (lambda m, s: m.set_params(features="none").fit(s), "passthrough"),
         (lambda m, s: m.set_params(readout=qh.RidgeReadout(-1)).fit(s), "alpha"),
         (lambda m, s: m.predict(s), "not fitted"),
+        (lambda m, s: m.set_params(lags=0).fit(s), r"lags=\[0\]"),
+        (lambda m, s: m.set_params(lags=[]).fit(s), r"lags=\[0\]"),
+        (lambda m, s: m.set_params(predict_change="no").fit(s), "True or False"),
+        (lambda m, s: m.set_params(features=Circuit(4)).fit(s), "a Circuit.*PhotonicReservoir"),
+        (lambda m, s: m.set_params(features=qh.PhotonicReservoir).fit(s), "brackets"),
+        (lambda m, s: m.set_params(features=qh.RidgeReadout()).fit(s), "transform"),
+        (lambda m, s: m.set_params(readout=SMALL).fit(s), "predict"),
+        (lambda m, s: m.set_params(readout=qh.RidgeReadout("1")).fit(s), "alpha"),
+        (lambda m, s: m.fit(s).rollout(s, 10**8), "n_steps"),
+        (lambda m, s: qh.lyapunov_spectrum(m.fit(s), s, 10**8), "n_steps"),
     ],
 )
 def test_bad_input(lorenz, call, message):
     with pytest.raises(ValueError, match=message):
         call(qh.Forecaster(SMALL), lorenz[2].iloc[:3000])
+
+
+def test_targets_are_not_taken_for_validation_rows(lorenz, driven):
+    rows = lorenz[2].iloc[:600]
+    for X, y in [
+        (driven["u"], driven["y"]),
+        (driven["u"].to_numpy(), driven["y"].to_numpy()),
+        (driven[["u"]].to_numpy(), driven.to_numpy()),
+        (rows["x"].to_numpy(), rows["y"].to_numpy()),
+        (rows.to_numpy()[:-1], rows.to_numpy()[1:]),
+        (rows.iloc[:-1], rows.iloc[1:]),
+    ]:
+        with pytest.raises(ValueError, match=r"fit\(X, y\).*side by side"):
+            qh.Forecaster(SMALL).fit(X, y)
+
+
+def test_validation_rows_may_be_as_many_as_the_training_rows(lorenz):
+    train, val, test = qh.split(lorenz[2], 300, 300)
+    expected = mse(qh.Forecaster(SMALL).fit(train, val), test)
+    for parts in [(train.to_numpy(), val.to_numpy()), (train, val.set_axis(train.index))]:
+        assert mse(qh.Forecaster(SMALL).fit(*parts), test.to_numpy()) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("window", [1, 2, 4])
+def test_a_random_column_does_not_spoil_the_others(driven, window):
+    train, val, test = qh.split(driven)
+    for model in [qh.Forecaster(window=window).fit(train, v) for v in (val, None)]:
+        assert qh.errors(model.predict(test), test).loc["y", "MSE"] < 1e-16
+
+
+def test_a_search_is_not_led_by_a_random_column(driven):
+    train, val, _ = qh.split(driven)
+    best = qh.search(qh.Forecaster(), {"features__n_photons": [1, 2, 4]}, train, val)
+    assert best.search_["features__n_photons"].iloc[-1] == 1
+
+
+@pytest.mark.parametrize("start", [0, 3000])
+def test_a_column_that_is_constant_up_to_rounding_is_refused(lorenz, start):
+    rows = lorenz[2].iloc[start : start + 700]
+    steps = np.gradient(rows.index)
+    assert np.ptp(steps) > 0
+    with pytest.raises(ValueError, match=r"\['dt'\] are constant.*Leave them out"):
+        qh.Forecaster(SMALL).fit(rows.assign(dt=steps))
+    assert mse(qh.Forecaster(SMALL).fit(rows + 1e11), rows + 1e11) < 0.01  # small, but real

@@ -1,4 +1,5 @@
 import pickle
+import re
 from collections import defaultdict
 from copy import deepcopy
 
@@ -14,7 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
-from qorc_helpers import PhotonicReservoir
+from qorc_helpers import Forecaster, PhotonicReservoir, ShotNoiseReadout
 from qorc_helpers.photonics import measurement as kinds
 from qorc_helpers.photonics.fourier import MerlinFallback
 
@@ -125,6 +126,33 @@ def test_shots_are_fresh_yet_repeatable_and_touch_no_global_seed(X):
 def test_no_run_kept_gives_zeros(X):
     noise = pcvl.NoiseModel(transmittance=1e-4)
     assert not PhotonicReservoir(4, 3, 1, 0, "unbunched", 10, noise).fit_transform(X).any()
+
+
+@pytest.mark.parametrize("measurement", MEASUREMENTS)
+def test_rows_that_are_mostly_empty_are_not_trained_on(rough, measurement):
+    loss = pcvl.NoiseModel(transmittance=0.01 if measurement == "unbunched" else 1e-6)
+    reservoir = PhotonicReservoir(6, 3, 0.4, 0, measurement, 1e4, loss)
+    for fit in [
+        lambda r: Forecaster(r).fit(rough[0]),
+        lambda r: make_pipeline(r, Ridge()).fit(rough[0] / 10, rough[0]["x"]),
+    ]:
+        with pytest.raises(ValueError, match="keep no run") as refusal:
+            fit(reservoir)
+        advised = float(re.search(r"at least (\S+) shots", str(refusal.value))[1])
+        fit(clone(reservoir).set_params(shots=advised))
+
+
+@pytest.mark.parametrize("n_columns, advice", [(9, "10"), (63, "64"), (64, "64"), (65, None)])
+def test_advice_on_modes_is_within_the_limit(n_columns, advice):
+    with pytest.raises(ValueError, match="fewer columns") as refusal:
+        PhotonicReservoir().fit(np.ones((2, n_columns)))
+    assert re.findall(r"n_modes=(\d+)", str(refusal.value)) == ([advice] if advice else [])
+
+
+def test_a_covariance_past_the_limit_is_refused(lorenz):
+    model = Forecaster(PhotonicReservoir(12, 6, shots=1e6), ShotNoiseReadout())
+    with pytest.raises(ValueError, match="12,376 features.*limit.*RidgeReadout"):
+        model.fit(*lorenz[:2])
 
 
 def test_a_matrix_scale_mixes_the_columns(X):

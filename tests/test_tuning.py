@@ -58,3 +58,37 @@ def test_search_scores_the_validation_mse_on_shared_rows(rough):
     one = qh.Forecaster("passthrough").fit(train, val)
     expected = (qh.errors(one.predict(val.iloc[4:], 3), val)["MSE"] / one.std_**2).mean()
     assert best.window == 5 and best.search_["error"].iloc[1] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("steps", [None, 1])
+def test_errors_at_different_distances_are_not_compared(rough, steps):
+    with pytest.raises(ValueError, match="different rows.*steps=k"):
+        qh.search(qh.Forecaster("passthrough"), {"horizon": [1, 2]}, *rough[:2], steps=steps)
+
+
+def test_direct_and_iterated_models_are_compared_at_one_distance(rough):
+    train, val, _ = rough
+    model = qh.Forecaster(qh.PhotonicReservoir(6, 2))
+    tried = qh.search(model, {"horizon": [1, 5]}, train, val, steps=5).search_
+    for horizon, error in tried.set_index("horizon")["error"].items():
+        fitted = model.set_params(horizon=horizon).fit(train, val)
+        mse = qh.errors(fitted.predict(val, 5 // horizon), val)["MSE"] / fitted.std_**2
+        assert error == pytest.approx(mse.mean())
+
+
+def test_searches_take_arrays_beside_tables(rough):
+    train, val = rough[0].iloc[:60], rough[1].iloc[:30]
+    linear = qh.Forecaster("passthrough")
+    for find in [
+        lambda *parts: qh.search(linear, {"window": [1, 2]}, *parts),
+        lambda *parts: qh.tune(*parts, max_window=1),
+    ]:
+        expected = find(train, val).search_
+        for parts in [(train, val.to_numpy()), (train.to_numpy(), val)]:
+            pd.testing.assert_frame_equal(find(*parts).search_, expected)
+
+
+def test_a_refit_drops_the_record_of_the_search(rough):
+    best = qh.search(qh.Forecaster("passthrough"), {"window": [1, 2]}, *rough[:2])
+    assert len(best.search_) == 2
+    assert not hasattr(best.fit(rough[2]), "search_")

@@ -1,5 +1,7 @@
 """Lesson 7: what each flaw of a real device costs."""
 
+from textwrap import fill
+
 from matplotlib.figure import Figure
 
 from ..forecaster import Forecaster
@@ -25,7 +27,11 @@ def _draw_device(
     train, val, test = lorenz_parts()
     flaws = NoiseModel(**noise) if noise else None
     reservoir = PhotonicReservoir(6, 3, 0.4, 0, measurement, shots, flaws)
-    model = Forecaster(reservoir, ShotNoiseReadout()).fit(train, val)
+    try:
+        model = Forecaster(reservoir, ShotNoiseReadout()).fit(train, val)
+    except ValueError as refusal:  # hardly a run is kept
+        figure.text(0.5, 0.5, fill(f"No forecast. {refusal}", 60), ha="center", va="center")
+        return
     name = "forecast"
     if measurement == "unbunched":
         kept = model.features_.kept_fraction((val - model.mean_).to_numpy() / model.std_).mean()

@@ -14,7 +14,7 @@ from .noise import Mixture, emissions, noise_model, noise_settings, photon_numbe
 from .optics import Occupation, build_circuit, build_layer, n_occupations, occupations
 
 MAX_OUTCOMES, MAX_SHOTS = 20_000, 1e18
-MAX_COVARIANCE = 3_500  # features; a readout fitted with their covariance then stays under 2 GB
+MAX_COVARIANCE = 4_400  # features; a readout fitted with their covariance then stays under 2 GB
 
 
 class Chip:

@@ -10,10 +10,9 @@ from ..data import scaling
 from ..reservoir import PhotonicReservoir
 from ..support.checks import as_series, whole_number
 from ..support.progress import progress
-from .chip import MAX_COVARIANCE
 from .optics import n_occupations
 
-MAX_PATHS = 12_000_000
+MAX_PATHS = 11_000_000  # at about 130 bytes each, beside torch itself
 
 
 def shot_noise_loss(p: Any, states: Any, changes: Any, shots: float) -> Any:
@@ -64,9 +63,9 @@ def _check_size(reservoir: PhotonicReservoir, n_rows: int) -> None:
     n_photons = whole_number("n_photons", reservoir.n_photons)
     n_outcomes = n_occupations(n_modes, n_photons)
     paths_per_row = n_modes * (n_modes + n_occupations(n_modes + 1, n_photons - 1))
-    most_rows = MAX_PATHS // paths_per_row
-    if n_outcomes > MAX_COVARIANCE or n_rows > most_rows:
-        fewer_rows = f", or at most {most_rows:,} rows" * (n_outcomes <= MAX_COVARIANCE)
+    most_rows = (MAX_PATHS - n_outcomes**2 // 6) // paths_per_row
+    if n_rows > most_rows:
+        fewer_rows = f", or at most {most_rows:,} rows" if most_rows >= 10 else ""
         raise ValueError(
             f"Training {n_outcomes:,} outcomes on {n_rows:,} rows is past the limit of 2 GB. "
             f"Use fewer modes or photons{fewer_rows}."
