@@ -43,7 +43,7 @@ def _race_paths() -> tuple[np.ndarray, np.ndarray, pd.Series]:
 
 
 def _draw_race(figure: Figure) -> Callable:
-    """Truth and forecast travel the attractor for 600 steps, or 16 Lyapunov times, in 24 s.
+    """Truth and forecast travel the attractor for 600 steps, or 16 Lyapunov times.
 
     The model is ridge on 6 modes and 3 photons, started at the end of the validation rows. For
     about 7 Lyapunov times the forecast's ring sits on the truth's dot, while the error beside them

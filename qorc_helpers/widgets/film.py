@@ -4,9 +4,8 @@ import io
 from collections.abc import Callable
 
 import ipywidgets
-import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from PIL import Image
+from matplotlib.image import imsave
 
 from .showing import show
 from .sliders import new_figure, new_image
@@ -39,8 +38,7 @@ class Film:
             for artist in move(frame):
                 figure.draw_artist(artist)
             png = io.BytesIO()
-            pixels = Image.fromarray(np.asarray(canvas.buffer_rgba()))
-            pixels.convert("RGB").save(png, "png", compress_level=3)
+            imsave(png, canvas.buffer_rgba(), format="png", pil_kwargs={"compress_level": 3})
             return png.getvalue()
 
         return project
