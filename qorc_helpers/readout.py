@@ -16,9 +16,9 @@ from .support.checks import Columns, as_matrix, positive_number, whole_number
 from .support.estimators import Estimator, all_or_nothing
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
-# A weaker ridge must earn its place: by 0.5% per decade, and by a third where it lets
+# A weaker ridge must earn its place: by 0.5% per decade, and threefold where it lets
 # in directions as faint as rounding errors. Otherwise luck would pick a fit to the last bit.
-HANDICAP = ALPHAS**-0.002 * np.where(ALPHAS < 1e-22, 1.5, 1)
+HANDICAP = ALPHAS**-0.002 * np.where(ALPHAS < 1e-22, 3, 1)
 BLOCK_ROWS = 8192
 
 
@@ -128,8 +128,9 @@ class RidgeReadout(Readout):
         if judge is None:
             return best
         costly = (ALPHAS[:, None] > best) & (errors > 1.2 * errors.min(axis=0))
+        floors = ALPHAS[::2][costly.any(axis=1)[::2]]  # those that make a difference
         lowest, chosen = np.inf, best
-        for floor in [0, *ALPHAS[costly.any(axis=1)][::2]]:
+        for floor in [0, *floors]:
             alpha = np.maximum(best, floor)
             self.coef_ = solutions.weights(alpha).T
             error = judge(self)
