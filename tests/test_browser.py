@@ -101,6 +101,7 @@ def check_page(lab, live):
     texts = outputs.all_inner_texts()
     assert "Error" not in "".join(texts) and "Loading" not in "".join(texts)
     assert texts[-1].strip() == ""  # the progress bars' cell
+    assert outputs.last.evaluate("area => area.offsetHeight") < 30  # a line at most, for three bars
 
 
 def test_widgets_and_bars_survive_saving_and_reopening():
@@ -114,7 +115,7 @@ def test_widgets_and_bars_survive_saving_and_reopening():
         lab.command("docmanager:save")
         saved = nbformat.read(lab.folder / "notebooks/all.ipynb", 4)
         assert "widgets" not in saved.metadata
-        assert [output.data for output in saved.cells[-1].outputs] == [{}, {}, {}]
+        assert [output.data for output in saved.cells[-1].outputs] == [{"text/html": ""}] * 3
 
         lab.open("all")  # the kernel is still there
         check_page(lab, live=True)

@@ -73,5 +73,5 @@ def test_a_bar_leaves_nothing_in_a_notebook_however_its_loop_ends():
         "os.environ['TQDM_DISABLE'] = '1'\nfor _ in progress('abc'): time.sleep(0.5)",
     )
     assert quick == hidden == []
-    assert [output.data for output in nested] == [{}, {}]
-    assert broken[0].data == {} and broken[1].ename == "ZeroDivisionError"
+    assert [output.data for output in nested] == [{"text/html": ""}] * 2
+    assert broken[0].data == {"text/html": ""} and broken[1].ename == "ZeroDivisionError"

@@ -32,7 +32,7 @@ class _NotebookBar(tqdm):
     def close(self) -> None:
         super().close()
         if self._output:
-            self._output.update({}, raw=True)
+            self._output.update({"text/html": ""}, raw=True)
             self._output = None
 
 
