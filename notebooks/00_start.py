@@ -19,9 +19,19 @@
 #
 # **Time:** 15 minutes. **Builds on:** NumPy. No photonics.
 #
-# Run a cell with Shift+Enter, or all of them with *Run > Run All Cells*. Lines that start with
-# `assert` test what the text claims, and stay silent when it is true. Series are pandas tables:
-# arrays with named columns and a time for each row. `.iloc[:100]` takes the first 100 rows.
+# Run a cell with Shift+Enter, or all of them with *Run > Run All Cells*. Change any number and run
+# its cell again, and then the cells below it; the text describes the numbers that we chose. Series
+# are pandas tables: arrays with named columns and a time for each row. `.iloc[:100]` takes the
+# first 100 rows.
+
+# %% slideshow={"slide_type": "skip"}
+import numpy as np
+from sklearn.base import clone
+
+import qorc_helpers as qh
+from qorc_helpers import exercises, explorers, plots
+
+plots.use_style()
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The whole forecast
@@ -31,13 +41,13 @@
 #
 # We write x, y and z into a fixed optical circuit, the **reservoir**, and send four photons through
 # it. The probabilities of where they come out are our **features**. A weighted sum of the features,
-# the **readout**, gives the next x, y and z. Only those weights are learnt.
+# the **readout**, gives the next x, y and z. Only those weights are learnt. Lessons 1 to 5
+# each take a part of this loop, and in their labs you build all of it yourself.
+
+# %%
+plots.loop()
 
 # %% slideshow={"slide_type": "slide"}
-import qorc_helpers as qh
-from qorc_helpers import exercises, explorers, plots
-
-plots.use_style()
 series = qh.load_dataset("lorenz")
 train, val, test = qh.split(series, train=700, val=150)  # learn, choose settings, judge
 reservoir = qh.PhotonicReservoir(n_modes=8, n_photons=4)  # a mode is a path for light
@@ -63,7 +73,6 @@ plots.series(test.iloc[:1400], {"photonic forecast": forecast})
 # %%
 times = qh.valid_times(model, test, lyapunov_exponent=0.9056)
 plots.scores({"50 starts": times})
-assert times.median() > 25
 
 # %% [markdown]
 # Each dot is a start, the bar spans the middle half of them, and the diamond is the median, also
@@ -78,8 +87,8 @@ assert times.median() > 25
 explorers.training_rows.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# A hundred rows keep only a few Lyapunov times. The gain is steep up to 700 rows, about twice the
-# circuit's 330 features, and stops there.
+# A hundred rows keep about 4 Lyapunov times, and 200 rows already 15. The gain is steep up to 700
+# rows, about twice the circuit's 330 features. Four times as many add only about one more.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The fine print
@@ -91,27 +100,35 @@ explorers.training_rows.show()
 # 2. **The data has no noise.** Every row is right to 16 digits.
 # 3. **We see the whole state**: x, y and z.
 #
-# Here is the same circuit with a million shots per step, and then with exact probabilities but data
-# that is rounded to two decimals.
+# Here is the same circuit with a million shots per step: first as it is, then tuned for shots, with
+# a wider range of phases and a readout that allows for their noise (lesson 7). Last come exact
+# probabilities again, but data that is rounded to two decimals.
 
 # %% slideshow={"slide_type": "slide"}
-counted = qh.Forecaster(qh.PhotonicReservoir(shots=1_000_000)).fit(train, val)
+counting = clone(reservoir).set_params(shots=1_000_000)  # a copy with one setting changed
+counted = qh.Forecaster(counting).fit(train, val)
+scales = {"features__input_scale": [0.15, 0.3, 0.45, 0.6, 0.9]}  # radians per standard deviation
+tuned = qh.search(qh.Forecaster(counting, qh.ShotNoiseReadout()), scales, train, val, steps=1)
 rounded = qh.Forecaster(reservoir).fit(train.round(2), val.round(2))
 results = {
     "exact": times,
     "a million shots": qh.valid_times(counted, test, 0.9056),
+    "a million shots, tuned": qh.valid_times(tuned, test, 0.9056),
     "data to two decimals": qh.valid_times(rounded, test.round(2), 0.9056),
 }
 plots.scores(results)
-assert results["a million shots"].median() < 4 and results["data to two decimals"].median() < 8
-
-# %% [markdown]
-# Most of the valid time is gone either way (lessons 7 and 8 win a little of it back). And lesson 6
-# will show that features with no photons in them do as well as the exact circuit. This course
-# claims no quantum advantage: it teaches you to build the method, and to test such claims yourself.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Exercises
+# Most of the valid time is gone either way. A million shots leave about 1 Lyapunov time, and tuning
+# brings that to about 3. The [results page](../docs/results.md) reports the tuned model, over five
+# random circuits.
+#
+# Lesson 6 will show that features with no photons in them do as well as the exact circuit. This
+# course claims no quantum advantage: it teaches you to build the method, and to test such claims
+# yourself.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Warm-ups
 #
 # Replace `None` with your answer and run the cell; the check tells you how you did. The folded cell
 # below each exercise holds a solution.
@@ -151,7 +168,7 @@ exercises.check(worst_miss)
 # %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
 # Solution (click to unfold)
 def solution(forecast, truth):
-    return abs(forecast - truth).max()
+    return np.max(np.abs(forecast - truth))
 
 
 exercises.verify("worst_miss", solution)

@@ -17,7 +17,7 @@
 # - explain why one past state is enough, and why errors still grow;
 # - split and scale a series without leaking its future.
 #
-# **Time:** 30 minutes. **Builds on:** [lesson 0](00_start.ipynb).
+# **Time:** 30 minutes, and 20 for the lab. **Builds on:** [lesson 0](00_start.ipynb).
 
 # %% slideshow={"slide_type": "skip"}
 import matplotlib.pyplot as plt
@@ -29,6 +29,14 @@ import qorc_helpers as qh
 from qorc_helpers import exercises, explorers, plots
 
 plots.use_style()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Where we are
+#
+# The loop starts and ends with a state. This lesson is about those rows of data.
+
+# %%
+plots.loop(["state", "next state"])
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Three numbers that never repeat
@@ -93,16 +101,17 @@ pd.DataFrame({"row 0": series.iloc[0], "solver": solved, "row 1": series.iloc[1]
 # growth looks like a straight slope.
 
 # %% [markdown]
-# **Predict, then move the slider.** With a gap of 0.001 the twins part after about 11 units of
+# **Predict, then move the slider.** With a gap of 0.001 the twins part after about 9 units of
 # time. Does a gap a thousand times smaller buy a thousand times longer?
 
 # %% tags=["nbval-ignore-output"]
 explorers.butterfly.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# It does not. On average the distance grows as $\text{gap} \times e^{\lambda t}$, with the Lyapunov
-# exponent $\lambda = 0.9056$. A gap ten times smaller *adds* $\ln 10 = 2.3$ Lyapunov times, on
-# average. Every further digit of precision buys the same small stretch of future.
+# It does not: they part after about 16. On average the distance grows as $\text{gap} \times
+# e^{\lambda t}$, with the Lyapunov exponent $\lambda = 0.9056$. So a gap ten times smaller *adds*
+# $\ln 10 = 2.3$ Lyapunov times, or 2.5 units of time. That is an average: one move of the slider
+# may add almost nothing, and another three times as much.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Split in time order
@@ -114,7 +123,6 @@ explorers.butterfly.show()
 # %%
 train, val, test = series.iloc[:700], series.iloc[700:850], series.iloc[850:]
 plots.series(series[["x"]], borders=[val.index[0], test.index[0]])
-assert all(a.equals(b) for a, b in zip((train, val, test), qh.split(series), strict=True))
 
 # %% [markdown]
 # The grey lines are the borders. From now on `qh.split` makes this 70 / 15 / 15 cut.
@@ -150,7 +158,7 @@ left.plot(inputs[:, 2], targets[:, 2], ".")
 left.set(xlabel="z now (z-score)", ylabel="z next (z-score)")
 right.plot(inputs[:, 0], (targets - inputs)[:, 2], ".")
 right.set(xlabel="x now (z-score)", ylabel="change of z (z-score)")
-assert len(inputs) == 699 and np.corrcoef(inputs[:, 2], targets[:, 2])[0, 1] > 0.9
+plt.show()
 
 # %% [markdown]
 # Left: the next value is close to the present one, so "no change" is already a fair guess. Right:
@@ -158,7 +166,7 @@ assert len(inputs) == 699 and np.corrcoef(inputs[:, 2], targets[:, 2])[0, 1] > 0
 # needs curved, or **nonlinear**, functions of the state. Supplying those is the circuit's job.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Exercises
+# ## Warm-ups
 #
 # **1.** `train` and `test` are arrays of shape (rows, columns). Return `test` as z-scores, without
 # leakage.
@@ -199,6 +207,98 @@ def solution(values):
 
 
 exercises.verify("pairs", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Lab: your first forecaster
+#
+# The labs of lessons 1 to 5 add up to a photonic forecaster of your own, so keep your answers. This
+# one prepares its data, and tries it on a method that Lorenz himself proposed for the weather: find
+# the most similar day in the past, an **analogue**, and expect the same to happen again.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 1.** `part` and `train` are arrays of shape (rows, columns). Turn `part` into z-scores,
+# without leakage. Return `(states, changes)`: every scaled row but the last, and what must be added
+# to each to get the row after it.
+
+
+# %%
+def make_examples(part, train):
+    return None  # your answer here
+
+
+exercises.check(make_examples)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(part, train):
+    scaled = (part - train.mean(axis=0)) / train.std(axis=0)
+    return scaled[:-1], scaled[1:] - scaled[:-1]
+
+
+exercises.verify("make_examples", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 2.** `state` is one row. Find the row of `states` that is nearest to it, by the sum of
+# squared differences. Return `state` plus the change that followed that row.
+
+
+# %%
+def analogue_step(state, states, changes):
+    return None  # your answer here
+
+
+exercises.check(analogue_step)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(state, states, changes):
+    distances = ((states - state) ** 2).sum(axis=1)
+    return state + changes[distances.argmin()]
+
+
+exercises.verify("analogue_step", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 3.** A forecast in z-scores is of no use to anyone. Turn the array `scaled` back into the
+# units of `train`.
+
+
+# %%
+def to_units(scaled, train):
+    return None  # your answer here
+
+
+exercises.check(to_units)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(scaled, train):
+    return scaled * train.std(axis=0) + train.mean(axis=0)
+
+
+exercises.verify("to_units", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# Now your three functions forecast the 300 rows after the training part, from the first one alone.
+
+# %%
+if exercises.passed(make_examples, analogue_step, to_units):
+    later = pd.concat([val, test])
+    states, changes = np.array(make_examples(np.array(train), np.array(train)))
+    path = [make_examples(np.array(later), np.array(train))[0][0]]  # the one true state
+    for _ in range(len(later) - 1):
+        path.append(analogue_step(np.array(path[-1]), states, changes))
+    values = np.array(to_units(np.array(path), np.array(train)))
+    forecast = pd.DataFrame(values, later.index, later.columns)
+    plots.series(later, {"your forecast": forecast})
+
+# %% [markdown]
+# The analogues follow the truth for about 90 steps, between two and three Lyapunov times, and then
+# lose it. The nearest of 699 states is still a large gap away, and the butterfly does the rest. To
+# last longer we need a model that can tell what happens *between* the known states.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

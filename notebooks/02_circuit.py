@@ -17,7 +17,8 @@
 # - build the reservoir's circuit in Perceval and write data into it;
 # - run it on many inputs at once with MerLin.
 #
-# **Time:** 40 minutes. **Builds on:** [lesson 1](01_data.ipynb), complex numbers, matrix products.
+# **Time:** 40 minutes, and 25 for the lab. **Builds on:** [lesson 1](01_data.ipynb), complex
+# numbers, matrix products.
 
 # %% slideshow={"slide_type": "skip"}
 import merlin as ml
@@ -31,6 +32,14 @@ import qorc_helpers as qh
 from qorc_helpers import exercises, explorers, plots
 
 plots.use_style()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Where we are
+#
+# The state becomes phases, and the phases steer photons through a chip.
+
+# %%
+plots.loop(["phases", "chip"])
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## One photon, one beam splitter
@@ -71,7 +80,6 @@ angles = np.linspace(0, 2 * np.pi, 100)
 exits = [abs(np.array(sandwich.compute_unitary(assign={"phi": a}))[:, 0]) ** 2 for a in angles]
 exits = pd.DataFrame(exits, index=angles, columns=["leaves by mode 0", "leaves by mode 1"])
 plots.lines(exits, "phase (rad)", "probability")
-assert np.allclose(exits["leaves by mode 0"], np.sin(angles / 2) ** 2)
 
 # %% [markdown]
 # A number went in as a phase, and a *nonlinear* function of it came out, $\sin^2(\varphi/2)$. That
@@ -102,7 +110,6 @@ pair = {
 }
 pair = pd.DataFrame(pair).fillna(0).sort_index(ascending=False)
 plots.bars(pair)
-assert np.allclose(pair.loc[1, 1], [0, 0.5])
 
 # %% [markdown]
 # Identical photons *never* leave by different exits. There are two ways to end in 11: both keep
@@ -167,10 +174,10 @@ pd.DataFrame(probabilities, columns=["".join(map(str, key)) for key in layer.out
 
 # %%
 reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0, random_state=0)
-assert np.allclose(reservoir.fit_transform(phases), probabilities, rtol=0, atol=1e-12)
+print("same as MerLin:", np.allclose(reservoir.fit_transform(phases), probabilities))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Exercises
+# ## Warm-ups
 #
 # **1.** One photon enters each mode of a two-mode circuit with the 2 × 2 matrix `U`. The photons
 # are identical. Return the probability that they leave by different exits.
@@ -212,6 +219,108 @@ def solution(U, phases):
 
 
 exercises.verify("circuit_matrix", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Lab: a chip of your own
+#
+# Our interferometer was a matrix out of thin air. A real one is made of parts, and you will now lay
+# them out. `circuit.add(k, part)` puts a part after those already there, on mode `k` and as many
+# further modes as it needs.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 1.** `angles` is an array of shape (layers, modes). Return a circuit with one layer for
+# each row. A layer is a phase shifter `pcvl.PS(angle)` on every mode, followed by a staircase of
+# beam splitters `pcvl.BS()`: on modes 0 and 1, then on 1 and 2, and so on to the last pair.
+
+
+# %%
+def make_mesh(angles):
+    return None  # your answer here
+
+
+exercises.check(make_mesh)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(angles):
+    n_modes = angles.shape[1]
+    mesh = pcvl.Circuit(n_modes)
+    for row in angles:
+        for mode in range(n_modes):
+            mesh.add(mode, pcvl.PS(row[mode]))
+        for mode in range(n_modes - 1):
+            mesh.add(mode, pcvl.BS())
+    return mesh
+
+
+exercises.verify("make_mesh", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 2.** `mesh` is such a circuit, packed into a single part of `mesh.m` modes. Return a new
+# circuit: `mesh`, then a free phase on each of the first `n_inputs` modes, named `px0`, `px1` and
+# so on, then `mesh` again.
+
+
+# %%
+def make_chip(mesh, n_inputs):
+    return None  # your answer here
+
+
+exercises.check(make_chip)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(mesh, n_inputs):
+    chip = pcvl.Circuit(mesh.m).add(0, mesh)
+    for mode in range(n_inputs):
+        chip.add(mode, pcvl.PS(pcvl.P(f"px{mode}")))
+    return chip.add(0, mesh)
+
+
+exercises.verify("make_chip", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 3.** One photon enters mode 0 of `chip`, whose free phases are set to the array `phases`.
+# Return the probability of each exit. `chip.compute_unitary(assign={"px0": 0.5, ...})` gives the
+# matrix.
+
+
+# %%
+def exit_chances(chip, phases):
+    return None  # your answer here
+
+
+exercises.check(exit_chances)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(chip, phases):
+    values = {f"px{mode}": phase for mode, phase in enumerate(phases)}
+    amplitudes = np.array(chip.compute_unitary(assign=values))
+    return abs(amplitudes[:, 0]) ** 2
+
+
+exercises.verify("exit_chances", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# Here is your mesh with four modes, and what the chip makes of the Lorenz series.
+
+# %%
+if exercises.passed(make_mesh, make_chip, exit_chances):
+    my_mesh = make_mesh(np.random.default_rng(0).uniform(0, 6, (2, 4)).round(1))
+    plots.circuit(my_mesh)
+    chip = make_chip(pcvl.Unitary(my_mesh.compute_unitary()), 3)  # the mesh as a single part
+    rows = qh.load_dataset("lorenz_1000").iloc[:120]
+    scaled = (rows - rows.mean()) / rows.std(ddof=0)
+    chances = pd.DataFrame([exit_chances(chip, row) for row in np.array(scaled)], rows.index)
+    plots.lines(chances.add_prefix("exit "), "time (a.u.)", "probability")
+
+# %% [markdown]
+# Three columns went in, and four new curves came out, which always add up to 1. They are your first
+# features. Try more layers, or other angles: each chip bends the same data in its own way.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

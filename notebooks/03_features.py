@@ -17,19 +17,32 @@
 # - count how many features are independent, and spot a blind direction;
 # - write the reservoir as a Fourier series, and say what more photons add.
 #
-# **Time:** 45 minutes. **Builds on:** [lesson 2](02_circuit.ipynb).
+# **Time:** 45 minutes, and 25 for the lab. **Builds on:** [lesson 2](02_circuit.ipynb).
 
 # %% slideshow={"slide_type": "skip"}
 import itertools
+import math
 
+import ipywidgets
+import matplotlib.pyplot as plt
+import merlin as ml
 import numpy as np
 import pandas as pd
 import torch
 
 import qorc_helpers as qh
-from qorc_helpers import exercises, explorers, plots
+from qorc_helpers import exercises, explorers, plots, widgets
 
 plots.use_style()
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Where we are
+#
+# Detectors count where the photons leave the chip. The probabilities of those counts are all that
+# the readout learns from it.
+
+# %%
+plots.loop("counts")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Compute the features once
@@ -105,26 +118,54 @@ shifted = scaled.to_numpy()[0] + shifts[:, None]
 first = {m: qh.PhotonicReservoir(m, 2, 1.0).fit_transform(shifted)[:, 0] for m in (3, 4)}
 first = pd.DataFrame(first, index=shifts).add_suffix(" modes")
 plots.lines(first, "c, added to all three phases (rad)", "first feature (probability)")
-assert np.ptp(first["3 modes"]) < 1e-12 and np.ptp(first["4 modes"]) > 0.01
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## What do more photons add?
 #
-# The explorer uses seven modes. On the left are the two wiggliest features, as the first phase goes
-# once round. For the right, the features are rearranged into weighted sums that share nothing with
-# each other, called **directions**. How much each varies is its strength, or *singular value*.
-# Strengths near $10^{-16}$ are only rounding error.
+# A slider will tell, and this time we build it ourselves, with the library ipywidgets. It takes a
+# function that draws, a slider, and `interactive`, which calls the function again at every move.
+# `widgets.show` displays the result, and keeps a picture of it in the saved notebook.
+#
+# **Predict, then move the slider.** The circuit is the phase between two beam splitters of lesson
+# 2, and the feature is the chance that the photons leave as evenly shared as they can. One photon
+# gave one peak per turn. How many will three give?
+
+
+# %% slideshow={"slide_type": "slide"} tags=["nbval-ignore-output"]
+def draw_feature(n_photons):
+    splitter = np.array([[1, 1j], [1j, 1]]) / np.sqrt(2)
+    sandwich = qh.PhotonicReservoir(2, n_photons, input_scale=1.0, unitaries=[splitter, splitter])
+    sweep = np.linspace(0, 2 * np.pi, 200)
+    feature = sandwich.fit_transform(sweep)[:, n_photons // 2]
+    plots.lines(pd.Series(feature, sweep), "phase (rad)", "probability")
+
+
+# continuous_update=False: draw when the handle is let go, not all along the way
+slider = ipywidgets.IntSlider(1, min=1, max=5, description="photons", continuous_update=False)
+widgets.show(ipywidgets.interactive(draw_feature, n_photons=slider))
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Three. Each further photon adds a peak, so the feature answers to ever smaller changes of the
+# phase.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **Predict, then move the sliders.** With more photons, do the curves get more wiggles? Does that
-# also hold for `mode_means`?
+# The course's explorers are made of the same parts. The next one uses seven modes. On the left are
+# the two wiggliest features, as the first phase goes once round. For the right, the features are
+# rearranged into weighted sums that share nothing with each other, called **directions**. How much
+# each varies is its strength, or *singular value*. Strengths near $10^{-16}$ are only rounding
+# error.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then move the sliders.** Do more photons always give more features, whatever we
+# measure?
 
 # %% tags=["nbval-ignore-output"]
 explorers.photons.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# More photons give more features, with finer wiggles. Mode means stay single smooth waves however
-# many photons there are: they show no interference between photons.
+# Only with `fock`, where they rise from 7 to 462. With `unbunched` there are 7, 21, 35, 35 and 21:
+# from four photons on, ever fewer patterns keep them all apart. Mode means stay seven single smooth
+# waves however many photons there are: they show no interference between photons.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The reservoir is a Fourier series
@@ -138,7 +179,6 @@ turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)[:, None]
 sweeps = {n: qh.PhotonicReservoir(4, n, 1.0).fit_transform(turn)[:, 0] for n in (1, 2, 4)}
 sizes = pd.DataFrame({f"n = {n}": abs(np.fft.rfft(p / p.sum()))[:7] for n, p in sweeps.items()})
 plots.lines(sizes.clip(1e-16), "frequency (waves per turn)", "size of the wave (relative)", log="y")
-assert list((sizes > 1e-12).sum()) == [2, 3, 5]
 
 # %% [markdown]
 # Past frequency n there is nothing but rounding error. One photon is already nonlinear; more
@@ -178,7 +218,7 @@ print("features and their rank:", (default.shape[1], rank(default)))
 # routes per outcome, which is several times faster than MerLin's layer and gives the same numbers.
 
 # %%
-assert np.allclose(reservoir.transform(scaled), features, rtol=0, atol=1e-12)
+print("same as MerLin:", np.allclose(reservoir.transform(scaled), features))
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The input scale
@@ -189,19 +229,16 @@ assert np.allclose(reservoir.transform(scaled), features, rtol=0, atol=1e-12)
 
 # %%
 wide = np.linspace(-7, 7, 300)
-curves = {s: qh.PhotonicReservoir(8, 4, s).fit_transform(wide)[:, 100] for s in (1.0, 0.15)}
+curves = {s: qh.PhotonicReservoir(8, 4, s).fit_transform(wide)[:, -1] for s in (1.0, 0.15)}
 curves = pd.DataFrame(curves, index=wide).add_prefix("input_scale ")
 plots.lines(curves, "input (z-score)", "one feature (probability)")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Exercises
+# ## Warm-ups
 #
 # **1.** In how many patterns can `n_photons` identical photons leave `n_modes` modes? Picture the
 # photons in a row, with walls between the modes. `math.comb(a, b)` counts the ways to pick b places
 # out of a.
-
-# %%
-import math
 
 
 # %%
@@ -241,6 +278,109 @@ def solution(p, outcomes):
 
 
 exercises.verify("post_select", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Lab: your own features, under your own slider
+#
+# So far `qh.PhotonicReservoir` made the features. Now you make them from any circuit with MerLin,
+# as in [lesson 2](02_circuit.ipynb), and build a slider to see what the input scale does to them.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 1.** `chip` is a circuit of `chip.m` modes with the free phases `px0`, `px1` and so on.
+# Return an `ml.QuantumLayer` that sends one photon into each of the first `n_photons` modes, and
+# gives the probabilities of all outcomes, in `torch.float64`.
+
+
+# %%
+def make_layer(chip, n_photons):
+    return None  # your answer here
+
+
+exercises.check(make_layer)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(chip, n_photons):
+    return ml.QuantumLayer(
+        circuit=chip,
+        input_parameters=["px"],
+        input_state=[1] * n_photons + [0] * (chip.m - n_photons),
+        measurement_strategy=ml.MeasurementStrategy.probs(ml.ComputationSpace.FOCK),
+        dtype=torch.float64,
+    )
+
+
+exercises.verify("make_layer", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 2.** `states` is an array of shape (rows, columns), and the phases are `input_scale` times
+# the states. Return a NumPy array with one row per state: the layer's probabilities, followed by
+# the state itself, which the readout may as well see too.
+
+
+# %%
+def make_features(layer, states, input_scale):
+    return None  # your answer here
+
+
+exercises.check(make_features)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(layer, states, input_scale):
+    probabilities = layer(torch.tensor(input_scale * states)).detach().numpy()
+    return np.hstack([probabilities, states])
+
+
+exercises.verify("make_features", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 3.** Scales span decades. Return an `ipywidgets.FloatLogSlider` that runs from `low` to
+# `high`, starts at `high`, and reports only when the handle is let go. Its `value` is the number
+# itself, but its `min` and `max` are exponents of 10.
+
+
+# %%
+def scale_slider(low, high):
+    return None  # your answer here
+
+
+exercises.check(scale_slider)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(low, high):
+    ends = {"min": np.log10(low), "max": np.log10(high)}
+    return ipywidgets.FloatLogSlider(value=high, **ends, continuous_update=False)
+
+
+exercises.verify("scale_slider", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then move your slider.** As the scale shrinks, what becomes of the weak directions?
+
+
+# %% slideshow={"slide_type": "slide"} tags=["nbval-ignore-output"]
+def draw_scale(input_scale):
+    chip = qh.PhotonicReservoir(n_modes=6, n_photons=3).fit(scaled).circuit_
+    mine = np.array(make_features(make_layer(chip, 3), np.array(scaled), input_scale))
+    strengths = np.linalg.svd(mine - mine.mean(axis=0), compute_uv=False)
+    left, right = plt.subplots(1, 2, layout="constrained")[1]
+    plots.lines(pd.Series(mine[:120, 0], scaled.index[:120]), "time (a.u.)", "feature 0", ax=left)
+    plots.lines(strengths / strengths[0], "direction", "strength (relative)", log="y", ax=right)
+    right.set_ylim(1e-18, 5)
+
+
+if exercises.passed(make_layer, make_features, scale_slider):
+    widgets.show(ipywidgets.interactive(draw_scale, input_scale=scale_slider(0.001, 1)))
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# A smaller scale makes each feature calmer, and the weak directions far weaker. At 0.15 they all
+# still stand above rounding error; at 0.001 about half have sunk into it. The readout will have to
+# work with directions that are many digits weaker than the first.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

@@ -17,13 +17,14 @@
 # - replace it with ridge regression, which needs no training loop;
 # - recognise when a score measures the data and not the model.
 #
-# **Time:** 45 minutes. **Builds on:** [lesson 3](03_features.ipynb).
+# **Time:** 50 minutes, and 30 for the lab. **Builds on:** [lesson 3](03_features.ipynb).
 
 # %% slideshow={"slide_type": "skip"}
 import numpy as np
 import pandas as pd
 import torch
 from scipy.integrate import solve_ivp
+from sklearn.linear_model import Ridge
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -32,6 +33,14 @@ from qorc_helpers import exercises, explorers, plots
 
 plots.use_style()
 torch.set_num_threads(1)  # more threads only slow so small a network down
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Where we are
+#
+# The readout turns features into the next state. It is the only part that learns.
+
+# %%
+plots.loop("readout")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The examples
@@ -64,30 +73,49 @@ tensors = {name: [torch.tensor(a) for a in examples(part, small)] for name, part
 #
 # Training lowers the **loss**, here the mean squared error (**MSE**). For each batch of 32
 # examples, torch finds the loss's slope with respect to each weight, its *gradient*, and the
-# optimiser Adam takes a small step downhill. One pass over all examples is an **epoch**.
+# optimiser Adam takes a small step downhill, whose size is set by the **learning rate**. One pass
+# over all examples is an **epoch**.
+
 
 # %% slideshow={"slide_type": "slide"}
-torch.manual_seed(0)
-network = nn.Sequential(nn.Linear(6, 64), nn.ReLU(), nn.Linear(64, 3)).double()
-optimiser = torch.optim.Adam(network.parameters(), lr=1e-3)  # lr: the learning rate, or step size
-batches = DataLoader(TensorDataset(*tensors["train"]), batch_size=32, shuffle=True)
-loss = nn.MSELoss()
+def train_network(n_hidden, learning_rate, batch_size, n_epochs):
+    torch.manual_seed(0)
+    n_inputs = tensors["train"][0].shape[1]
+    mlp = nn.Sequential(nn.Linear(n_inputs, n_hidden), nn.ReLU(), nn.Linear(n_hidden, 3)).double()
+    optimiser = torch.optim.Adam(mlp.parameters(), lr=learning_rate)
+    batches = DataLoader(TensorDataset(*tensors["train"]), batch_size, shuffle=True)
+    loss, losses = nn.MSELoss(), {"train": {}, "val": {}}
+    for epoch in qh.progress(range(1, n_epochs + 1), "epochs"):
+        for inputs, targets in batches:
+            optimiser.zero_grad()
+            loss(mlp(inputs), targets).backward()  # the gradient
+            optimiser.step()  # one step downhill
+        for name in losses:
+            inputs, targets = tensors[name]
+            losses[name][epoch] = loss(mlp(inputs), targets).item()
+    return mlp, pd.DataFrame(losses)
 
-# %%
-history = []
-for _ in qh.progress(range(200), "epochs"):
-    for inputs, targets in batches:
-        optimiser.zero_grad()
-        loss(network(inputs), targets).backward()  # the gradient
-        optimiser.step()  # one step downhill
-    history.append({k: loss(network(X), Y).item() for k, (X, Y) in tensors.items() if k != "test"})
 
 # %% slideshow={"slide_type": "slide"}
-plots.lines(pd.DataFrame(history, index=range(1, 201)), "epoch", "MSE (z-scores)", log="y")
+network, history = train_network(n_hidden=64, learning_rate=1e-3, batch_size=32, n_epochs=200)
+plots.lines(history, "epoch", "MSE (z-scores)", log="y")
 
 # %% [markdown]
 # Both curves fall together. Had the validation curve turned upward, the network would be learning
 # its training rows by heart: **overfitting**.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then move the sliders.** They train the same network afresh. Does a higher learning
+# rate always end lower? Do smaller batches, or more units?
+
+# %% tags=["nbval-ignore-output"]
+explorers.training.show()
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Up to a rate of 0.0005 the curves are still falling at the end, so more units always help, and so
+# do smaller batches, which take more steps per epoch. From 0.005 on the curves jump about, and
+# batches of 16 end higher than batches of 64. At 0.1 every network ends far above the baseline.
+# None overfits.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## How good is one step?
@@ -101,7 +129,6 @@ for name, part in parts.items():
     following = network(tensors[name][0]).detach().numpy()
     predicted[name] = pd.DataFrame(following * std + mean, part.index[1:], part.columns)
 scores = pd.concat({name: qh.errors(predicted[name], series) for name in parts}, axis=1)
-assert 0.0022 < scores["test", "MSE"].mean() < 0.0088
 scores.loc["mean"] = scores.mean()
 scores.round(3)
 
@@ -119,9 +146,10 @@ plots.series(series, {"one step ahead": everything}, borders=[val.index[0], test
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## How many hidden units?
 #
-# The explorer retrains at every move. To be quick it uses `qh.MLPReadout`, which differs in three
+# From here on our network is `qh.MLPReadout`, which needs no learning rate. It differs in three
 # ways: it predicts the *change* of state, its units are smooth (tanh), and its optimiser, L-BFGS,
-# looks at all examples at once. It shows validation rows, since we are choosing a setting.
+# looks at all examples at once. The explorer shows validation rows, since we are choosing a
+# setting.
 
 # %% [markdown]
 # **Predict, then move the slider.** Does the error keep falling as the hidden layer grows?
@@ -133,7 +161,6 @@ explorers.hidden_size.show()
 quick = {n: qh.Forecaster(small, qh.MLPReadout(n)).fit(train) for n in [2, 4, 8, 16, 32, 64, 128]}
 by_size = pd.Series({n: qh.errors(m.predict(val), val)["MSE"].mean() for n, m in quick.items()})
 plots.lines(by_size, "hidden units", "mean validation MSE (a.u.)", log="xy")
-assert by_size[2] > 50 * by_size[16] and by_size[128] > by_size[16] / 10
 
 # %% [markdown]
 # The error falls steeply and then levels off. Past about 32 units the limit is not the size of the
@@ -159,15 +186,13 @@ X, X_val = (X - X.mean(0)) / X.std(0), (X_val - X.mean(0)) / X.std(0)
 Y, Y_val = Y - Y.mean(0), Y_val - Y.mean(0)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# The *singular value decomposition* splits $X$ into independent directions with strengths $s$, as
-# in lesson 3. Plain least squares would multiply each by $1 / s$, which blows up the weak ones.
-# Ridge multiplies by $s / (s^2 + \alpha)$.
+# scikit-learn's `Ridge` solves this for a given $\alpha$; in the lab you will do so yourself. We
+# try strengths over 24 decades.
 
 # %%
-left, s, right = np.linalg.svd(X, full_matrices=False)
 mse = {}
 for alpha in 10.0 ** np.arange(-20, 5, 2):
-    w = right.T @ ((s / (s**2 + alpha))[:, None] * (left.T @ Y))
+    w = Ridge(alpha, fit_intercept=False, solver="svd").fit(X, Y).coef_.T
     mse[alpha] = {"train": np.mean((X @ w - Y) ** 2), "val": np.mean((X_val @ w - Y_val) ** 2)}
 plots.lines(pd.DataFrame(mse).T, "ridge strength alpha", "MSE (z-scores)", log="xy")
 
@@ -200,7 +225,6 @@ rivals = {
 }
 final = {name: qh.errors(rows, test)["MSE"].mean() for name, rows in rivals.items()}
 plots.scores(final, "mean test MSE (a.u.)", log=True)
-assert final["ridge, 330 features"] < 2e-4 < final["the true equations"] < 3e-4
 
 # %% [markdown]
 # Ridge is more than ten times better than the baseline. It even beats the true equations! That is a
@@ -208,7 +232,7 @@ assert final["ridge, 330 features"] < 2e-4 < final["the true equations"] < 3e-4
 # quite obey the equations. Scores near 2e-4 measure that solver. To go further we need better data.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Exercises
+# ## Warm-ups
 #
 # **1.** `predicted` and `truth` are arrays of shape (rows, columns). Return the MSE of each column.
 
@@ -249,6 +273,120 @@ def solution(n_inputs, n_hidden, n_outputs):
 
 
 exercises.verify("count_weights", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Lab: ridge, to the last digit
+#
+# Textbooks solve ridge with the *normal equations*, $(X^\top X + \alpha I)\,w = X^\top Y$. That
+# squares the strengths of lesson 3, so a direction at $10^{-8}$ sinks into rounding error. We want
+# those directions.
+#
+# The *singular value decomposition* (SVD) keeps them. It writes $X = L\,\mathrm{diag}(s)\,R$, with
+# the strengths $s$. Plain least squares would multiply each direction by $1 / s$, which blows up
+# the weak ones. Ridge is gentler:
+#
+# $$w = R^\top\,\mathrm{diag}\Big(\frac{s}{s^2 + \alpha}\Big)\,L^\top Y .$$
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 1.** `X` has the shape (rows, features) and `Y` (rows, columns). Return $w$.
+# `np.linalg.svd(X, full_matrices=False)` gives $L$, $s$ and $R$.
+
+
+# %%
+def ridge_weights(X, Y, alpha):
+    return None  # your answer here
+
+
+exercises.check(ridge_weights)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(X, Y, alpha):
+    left, s, right = np.linalg.svd(X, full_matrices=False)
+    return right.T @ np.diag(s / (s**2 + alpha)) @ (left.T @ Y)
+
+
+exercises.verify("ridge_weights", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 2.** Turn the columns of `X` into z-scores, take each column's mean off `Y`, and get
+# weights from `solve(X, Y, alpha)`, a function such as your last. Return the readout: a *function*
+# that takes new rows of features, scales them as `X` was scaled, and predicts their `Y`, mean
+# included.
+
+
+# %%
+def fit_readout(X, Y, alpha, solve):
+    return None  # your answer here
+
+
+exercises.check(fit_readout)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(X, Y, alpha, solve):
+    centre, spread, offset = X.mean(axis=0), X.std(axis=0), Y.mean(axis=0)
+    weights = solve((X - centre) / spread, Y - offset, alpha)
+
+    def readout(rows):
+        return (rows - centre) / spread @ weights + offset
+
+    return readout
+
+
+exercises.verify("fit_readout", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 3.** `readouts` is a list of such functions. Return the MSE of each on the examples `X` and
+# `Y`, averaged over rows and columns.
+
+
+# %%
+def readout_errors(readouts, X, Y):
+    return None  # your answer here
+
+
+exercises.check(readout_errors)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(readouts, X, Y):
+    return [np.mean((readout(X) - Y) ** 2) for readout in readouts]
+
+
+exercises.verify("readout_errors", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# Here is the better data: `lorenz`, the series of lesson 0, which has no solver error. Your SVD
+# meets the normal equations on its validation rows.
+
+
+# %%
+def normal_equations(X, Y, alpha):
+    return np.linalg.lstsq(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ Y)[0]
+
+
+def exact_examples():
+    for part in qh.split(qh.load_dataset("lorenz"), train=700, val=150)[:2]:
+        inputs, following = examples(part, large)
+        yield inputs, following - inputs[:, -3:]
+
+
+# %% slideshow={"slide_type": "slide"}
+if exercises.passed(ridge_weights, fit_readout, readout_errors):
+    (features, changes), validation = exact_examples()
+    curves = pd.DataFrame(index=10.0 ** np.arange(-30, 1, 2))
+    for label, solve in {"your SVD": ridge_weights, "normal equations": normal_equations}.items():
+        readouts = [fit_readout(features.copy(), changes.copy(), a, solve) for a in curves.index]
+        curves[label] = np.array(readout_errors(readouts, *validation))
+    plots.lines(curves, "ridge strength alpha", "validation MSE (z-scores)", log="xy")
+
+# %% [markdown]
+# The two agree while $\alpha$ is large. Then the normal equations stall, and your SVD goes on to an
+# MSE below 1e-24, more than a billion times lower. Lesson 5 turns those digits into time.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

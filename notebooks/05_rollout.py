@@ -15,14 +15,16 @@
 #
 # - run a model freely, feeding it its own output;
 # - measure valid time over many starts;
-# - say which changes take it from 1 or 2 Lyapunov times to 25.
+# - take it from 1 or 2 Lyapunov times to 25, with a forecaster that you wrote yourself.
 #
-# **Time:** 40 minutes. **Builds on:** [lesson 4](04_readout.ipynb).
+# **Time:** 40 minutes, and 30 for the lab. **Builds on:** [lesson 4](04_readout.ipynb).
 
 # %% slideshow={"slide_type": "skip"}
 import matplotlib.pyplot as plt
+import merlin as ml  # noqa: F401 (for the functions that you bring to the lab)
 import numpy as np
 import pandas as pd
+import perceval as pcvl
 import torch
 
 import qorc_helpers as qh
@@ -30,6 +32,14 @@ from qorc_helpers import baselines, exercises, explorers, plots
 
 plots.use_style()
 torch.set_num_threads(1)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Where we are
+#
+# One arrow is left: the next state goes back in, and the loop closes.
+
+# %%
+plots.loop("next state")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Teacher forcing and free running
@@ -41,25 +51,24 @@ torch.set_num_threads(1)
 # `baselines.tutorial()` is the baseline of lesson 4, training loop included.
 
 # %%
-train, val, test = qh.split(qh.load_dataset("lorenz_1000"))
-baseline = baselines.tutorial().fit(train, val)
+rough_train, rough_val, rough_test = qh.split(qh.load_dataset("lorenz_1000"))
+baseline = baselines.tutorial().fit(rough_train, rough_val)
 
 # %%
-rows = [test.iloc[:1]]  # one true state, then 149 steps alone
+rows = [rough_test.iloc[:1]]  # one true state, then 149 steps alone
 for _ in range(149):
     rows.append(baseline.rollout(rows[-1], n_steps=1))
-free = pd.concat(rows[1:])
-assert np.allclose(free, baseline.rollout(test.iloc[:1], n_steps=149), atol=0.01)  # in one call
+free = pd.concat(rows[1:])  # rollout(..., n_steps=149) does this in one call
 
 # %% slideshow={"slide_type": "slide"}
-forced = baseline.predict(test)
-plots.series(test, {"teacher forcing": forced, "free running": free})
+forced = baseline.predict(rough_test)
+plots.series(rough_test, {"teacher forcing": forced, "free running": free})
 
 # %% slideshow={"slide_type": "slide"}
-ways = {"teacher forcing": qh.errors(forced, test), "free running": qh.errors(free, test)}
+ways = {"teacher forcing": forced, "free running": free}
+ways = {way: qh.errors(predicted, rough_test) for way, predicted in ways.items()}
 scores = {f"{kind}, {way}": ways[way][kind].mean() for kind in ("MSE", "MAE") for way in ways}
 plots.scores(scores, "error, averaged over x, y and z (a.u.)", log=True)
-assert scores["MSE, free running"] > 1000 * scores["MSE, teacher forcing"]
 
 # %% [markdown]
 # Without its teacher, the same network has an MSE over a thousand times larger. But once two paths
@@ -75,23 +84,38 @@ assert scores["MSE, free running"] > 1000 * scores["MSE, teacher forcing"]
 
 # %%
 train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
-models = {"baseline": baselines.tutorial(), "330 features, ridge": qh.Forecaster()}
-growth = {}
-for name, model in models.items():
-    miss = model.fit(train, val).rollout(val, 1400).to_numpy() - test.to_numpy()[:1400]
-    growth[name] = np.sqrt(((miss / model.std_) ** 2).mean(axis=1))
+models = {
+    "baseline": baselines.tutorial().fit(train, val),
+    "330 features, ridge": qh.Forecaster().fit(train, val),
+}
 
 # %% slideshow={"slide_type": "slide"}
-growth = pd.DataFrame(growth, index=np.arange(1, 1401) * 0.03 * 0.9056)
+n_steps = 1400
+growth = pd.DataFrame(index=np.arange(1, n_steps + 1) * 0.03 * 0.9056)
+for name, model in models.items():
+    miss = model.rollout(val, n_steps).to_numpy() - test.to_numpy()[:n_steps]
+    growth[name] = np.sqrt(((miss / train.to_numpy().std(axis=0)) ** 2).mean(axis=1))
 plots.lines(growth, "time since the start (Lyapunov times)", "error (z-scores)", log="y")
-for crossing in (growth > 0.4).idxmax():  # the first time above the threshold
-    plt.axvline(crossing, color="grey", linestyle="-")
-assert growth["330 features, ridge"].iloc[0] < 1e-11 and growth["baseline"].iloc[0] > 1e-4
+for name in growth:
+    for crossing in growth.index[growth[name] > 0.4][:1]:  # the first time above, if any
+        plt.axvline(crossing, color="grey", linestyle="-")
 
 # %% [markdown]
 # The grey lines mark where each forecast stops being valid. The good model's error grows too, by
 # about a factor e per Lyapunov time: no model escapes the butterfly effect. It lasts longer because
 # it *starts* some ten digits lower.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Predict, then press Play.** A smaller model, with 6 modes and 3 photons, travels the attractor
+# beside the truth. Will you see the two drift apart little by little, or all at once?
+
+# %% tags=["nbval-ignore-output"]
+explorers.race.show()
+
+# %% [markdown] slideshow={"slide_type": "fragment"}
+# Almost at once. For six Lyapunov times and more, the ring sits on the dot, although the error on
+# the right is growing all along. It passes 0.4 near 9 Lyapunov times, and from then on each goes
+# its own way.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The way to 25 Lyapunov times
@@ -100,7 +124,6 @@ assert growth["330 features, ridge"].iloc[0] < 1e-11 and growth["baseline"].iloc
 # model has never seen. We replace the baseline by ridge, and then grow the reservoir.
 
 # %%
-rough_train, rough_val, _ = qh.split(qh.load_dataset("lorenz_1000"))
 ladder = {"baseline": models["baseline"]}
 for modes, photons in [(6, 2), (6, 3), (8, 4)]:
     model = qh.Forecaster(qh.PhotonicReservoir(modes, photons)).fit(train, val)
@@ -111,7 +134,6 @@ ladder["the same, trained on lorenz_1000"] = qh.Forecaster().fit(rough_train, ro
 times = {name: qh.valid_times(model, test, 0.9056) for name, model in ladder.items()}
 plots.scores(times)
 medians = [each.median() for each in times.values()]
-assert medians[:4] == sorted(medians[:4]) and medians[0] < 2.5 and medians[3] > 25 > 4 * medians[4]
 
 # %% [markdown]
 # A larger reservoir gives a more precise step, and each digit adds 2.3 Lyapunov times. The last row
@@ -132,9 +154,10 @@ assert medians[:4] == sorted(medians[:4]) and medians[0] < 2.5 and medians[3] > 
 explorers.rollout.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# With two photons there is little to choose. From three on, ridge pulls away: it is solved exactly,
-# so it turns each further independent feature into precision. The MLP stops wherever its optimiser
-# has got to, a few digits in.
+# With one photon ridge has too few features, and an MLP of eight units or more beats it. With two
+# there is little to choose. From three on, ridge pulls away: it is solved exactly, so it turns each
+# further independent feature into precision. The MLP stops wherever its optimiser has got to, and
+# at no size does it reach 3 Lyapunov times.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Wrong weather, right climate
@@ -145,16 +168,15 @@ explorers.rollout.show()
 # %%
 late = models["330 features, ridge"].rollout(val, 4000).iloc[2000:]
 plots.attractors({"truth": test.iloc[2000:4000], "model, running freely": late})
-assert np.allclose(late.std(), test.std(), rtol=0.1)
 
 # %% [markdown]
 # The colours differ, since the two visit the wings at different times. The shape is the same.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# ## Exercises
+# ## Warm-ups
 #
-# **1.** `step` is a function from a state to the next. Return a list of the `n_steps` states that
-# follow `start`.
+# **1.** `step` is a function from a state, a 1-D array, to the next. Return a list of the `n_steps`
+# states that follow `start`.
 
 
 # %%
@@ -196,6 +218,143 @@ def solution(errors, threshold):
 
 
 exercises.verify("valid_steps", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# ## Lab: your own photonic forecaster
+#
+# You have made examples, a chip, features and a readout. Three steps close the loop and judge it.
+# MerLin is quickest on many rows at once, so all starts run side by side, one per row.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 1.** `features` is a function from states to their features, and `readout` one from
+# features to the *changes* of those states. Return a function that takes states and returns the
+# next ones, as a new array.
+
+
+# %%
+def make_step(features, readout):
+    return None  # your answer here
+
+
+exercises.check(make_step)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(features, readout):
+    def step(states):
+        return states + readout(features(states))
+
+    return step
+
+
+exercises.verify("make_step", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 2.** `states` is a series of shape (rows, columns), and `starts` an array of row numbers.
+# Run `step` freely from `states[starts]`. Return `(paths, truths)`: the `n_steps` forecasts that
+# follow, and the rows of `states` that they should equal. Both have the shape (steps, starts,
+# columns).
+
+
+# %%
+def run_from(step, states, starts, n_steps):
+    return None  # your answer here
+
+
+exercises.check(run_from)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(step, states, starts, n_steps):
+    now, paths, truths = states[starts], [], []
+    for ahead in range(1, n_steps + 1):
+        now = step(now)
+        paths.append(now)
+        truths.append(states[starts + ahead])
+    return np.array(paths), np.array(truths)
+
+
+exercises.verify("run_from", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 3.** The error is the root mean square of `paths - truths` over the columns. For each
+# start, return how many steps come before the first error above `threshold`. If there is none, all
+# steps count. A forecast that has blown up to NaN is not valid.
+
+
+# %%
+def count_valid(paths, truths, threshold):
+    return None  # your answer here
+
+
+exercises.check(count_valid)
+
+
+# %% jupyter={"source_hidden": true} slideshow={"slide_type": "skip"} tags=["solution"]
+# Solution (click to unfold)
+def solution(paths, truths, threshold):
+    errors = np.sqrt(((paths - truths) ** 2).mean(axis=2))
+    still_valid = np.cumprod(errors <= threshold, axis=0)  # 0 from the first failure on
+    return still_valid.sum(axis=0)
+
+
+exercises.verify("count_valid", solution)
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# **Step 4.** Bring your functions from labs 1 to 4: paste them at the end of the next cell. For any
+# that you leave out, the course's own stands in.
+
+# %%
+from qorc_helpers.exercises.lesson_01 import make_examples
+from qorc_helpers.exercises.lesson_02 import make_chip, make_mesh
+from qorc_helpers.exercises.lesson_03 import make_features, make_layer
+from qorc_helpers.exercises.lesson_04 import fit_readout, readout_errors, ridge_weights
+
+# Paste your functions here.
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# Now all five labs together: Perceval, MerLin and NumPy, and no `Forecaster`.
+
+
+# %%
+def examples(part):
+    return np.array(make_examples(np.array(part), np.array(train)))
+
+
+def my_forecaster(n_modes, n_photons, input_scale):
+    mesh = make_mesh(np.random.default_rng(0).uniform(0, 2 * np.pi, (n_modes, n_modes)))
+    layer = make_layer(make_chip(pcvl.Unitary(mesh.compute_unitary()), 3), n_photons)
+
+    def features(states):
+        return np.array(make_features(layer, states, input_scale))
+
+    (states, changes), (val_states, val_changes) = examples(train), examples(val)
+    alphas = 10.0 ** np.arange(-30, 0, 2)
+    readouts = [fit_readout(features(states), changes.copy(), a, ridge_weights) for a in alphas]
+    best = np.argmin(readout_errors(readouts, features(val_states), val_changes))
+    return make_step(features, readouts[best])
+
+
+# %% slideshow={"slide_type": "slide"}
+earlier = make_examples, make_mesh, make_chip, make_layer, make_features
+earlier += ridge_weights, fit_readout, readout_errors
+if exercises.passed(*earlier, make_step, run_from, count_valid):
+    step, unseen = my_forecaster(n_modes=8, n_photons=4, input_scale=0.15), examples(test)[0]
+    starts = np.linspace(0, len(unseen) - n_steps - 1, 50).astype(int)
+    paths, truths = np.array(run_from(step, unseen, starts, n_steps))
+    top, bottom = plt.subplots(2, figsize=(9.6, 5), height_ratios=[2, 1], layout="constrained")[1]
+    time = growth.index.rename("time since the first start")
+    truth, mine = (pd.DataFrame({"x": each[:, 0, 0]}, time) for each in (truths, paths))
+    plots.series(truth, {"your forecast": mine}, (), "z-score", "Lyapunov times", top)
+    my_times = np.array(count_valid(paths, truths, 0.4)) * 0.03 * 0.9056
+    plots.scores({"50 starts": my_times}, ax=bottom)
+
+# %% [markdown]
+# The median is above 24 Lyapunov times, from beam splitters that you laid out and weights that you
+# solved for. Now break it: try three photons, an input scale of 1, or ridge strengths that stop at
+# 1e-10.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

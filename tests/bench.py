@@ -15,6 +15,7 @@ import jupytext
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = {path.stem: path for path in sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.py"))}
@@ -100,6 +101,20 @@ def fingerprint(value):
     return type(value).__name__
 
 
+def at_every_position(explorer, read):
+    """What ``read(figure)`` finds at each position of an explorer's sliders, as a Series."""
+    positions = pd.MultiIndex.from_product([each.options for each in explorer.sliders.values()])
+    found = []
+    for position in positions:
+        explorer.draw(figure := Figure(), **dict(zip(explorer.sliders, position, strict=True)))
+        found.append(read(figure))
+    return pd.Series(found, positions if positions.nlevels > 1 else positions.get_level_values(0))
+
+
+def title_numbers(figure):
+    return [float(text) for text in re.findall(r"\d[\d.]*(?:e-\d+)?", figure.get_suptitle())]
+
+
 class Shown(NamedTuple):
     text: str
     figures: list[str]  # a hash of each picture that holds something
@@ -108,7 +123,9 @@ class Shown(NamedTuple):
 class Run:
     """Run All on a student's copy of a lesson, with every solution typed into its stub."""
 
-    def __init__(self, stem):
+    def __init__(self, stem, edits=None):
+        """`edits` maps pieces of the lesson's code to what a student put in their place."""
+        self.edits = edits or {}
         self.stem, self.folder = stem, tempfile.TemporaryDirectory()  # lessons may write files
         self.cells = [cell for cell in cells(stem) if not tagged(cell, "solution")]
         self.variables, self.style = {"__name__": "__main__"}, {}
@@ -116,9 +133,10 @@ class Run:
 
     def execute(self, cell):
         answers = solutions(self.stem)
-        body = [
-            answers.get(getattr(node, "name", ""), node) for node in ast.parse(cell.source).body
-        ]
+        source = cell.source
+        for old, new in self.edits.items():
+            source = source.replace(old, new)
+        body = [answers.get(getattr(node, "name", ""), node) for node in ast.parse(source).body]
         last = body.pop().value if isinstance(body[-1], ast.Expr) else ast.Constant(None)
         label = f"<{self.stem}: {cell.source.splitlines()[0]}>"
         plt.close("all")

@@ -34,12 +34,10 @@ def refresh(script: Path, from_script: bool = False) -> None:
     notebook = jupytext.read(script)
     metadata = nbformat.from_dict(notebook.metadata)
     with tempfile.TemporaryDirectory() as folder:  # lessons may write files
-        client = NotebookClient(
-            notebook, record_timing=False, store_widget_state=False, coalesce_streams=True
-        )
+        client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
         client.execute(cwd=folder, env=os.environ | {"TQDM_DISABLE": "1"})
     metadata.get("jupytext", {}).pop("text_representation", None)
-    notebook.metadata = metadata
+    notebook.metadata = metadata  # as it was, so without the widgets' state
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
         for output in cell.get("outputs", []):

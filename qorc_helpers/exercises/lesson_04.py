@@ -1,8 +1,85 @@
 """The exercises of lesson 4, the readout."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
+from numpy.random import Generator
 
 from .engine import Exercise, numbers, whole
+
+
+def ridge_weights(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
+    """The weights of ridge regression, by SVD."""
+    return _filtered(X, Y, lambda s: s / (s**2 + alpha))
+
+
+def _halved(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
+    """that gives half of ridge's weights"""
+    return ridge_weights(X, Y, alpha) / 2
+
+
+def _filtered(X: np.ndarray, Y: np.ndarray, factor: Callable) -> np.ndarray:
+    left, strengths, right = np.linalg.svd(X, full_matrices=False)
+    return right.T * factor(strengths) @ (left.T @ Y)
+
+
+def fit_readout(X: np.ndarray, Y: np.ndarray, alpha: float, solve: Callable) -> Callable:
+    """A function from rows of features to predictions, fitted on z-scores."""
+    return _readout(X, Y, alpha, solve)
+
+
+def _readout(
+    X: np.ndarray, Y: np.ndarray, alpha: float, solve: Callable, ddof: int = 0
+) -> Callable:
+    centre, spread, offset = X.mean(0), X.std(0, ddof=ddof), Y.mean(0)
+    weights = solve((X - centre) / spread, Y - offset, alpha)
+    return lambda rows: (rows - centre) / spread @ weights + offset
+
+
+def _leaking(X: np.ndarray, *rest: Any) -> Callable:
+    readout = fit_readout(X, *rest)
+    return lambda rows: readout((rows - rows.mean(0)) / rows.std(0) * X.std(0) + X.mean(0))
+
+
+def _predictions(readout: Callable, X: np.ndarray, *_: Any) -> np.ndarray:
+    rows = X[:3].copy()
+    first = np.array(readout(rows))
+    if not np.allclose(first, readout(rows), equal_nan=True):
+        raise ValueError("it changes the rows that it is given. Write a = a - b, not a -= b.")
+    return first
+
+
+def readout_errors(readouts: list[Callable], X: np.ndarray, Y: np.ndarray) -> list[float]:
+    """The MSE of each readout."""
+    return [((readout(X) - Y) ** 2).mean() for readout in readouts]
+
+
+def _problem(rng: Generator, size: int) -> tuple:
+    n_rows = whole(rng, 4, 2 + 2 * size)
+    X, Y = numbers(rng, n_rows, whole(rng, 2, 2 * size)), numbers(rng, n_rows, whole(rng, 1, size))
+    return X, Y, whole(rng, 1, 300) / 10
+
+
+def _weak_directions(rng: Generator, size: int) -> tuple:
+    """Strengths from 1 down to 1e-9, and targets that need them all."""
+    left, _, right = np.linalg.svd(rng.normal(size=(20, 3 + size)), full_matrices=False)
+    X = left * np.logspace(0, -9, 3 + size) @ right
+    return X, X @ numbers(rng, 3 + size, 2), 1e-24
+
+
+def _powers(rng: Generator, size: int) -> tuple:
+    """Features that are nearly alike, and a target far from 0."""
+    x = rng.uniform(0, 1, (60, 1))
+    return x ** np.arange(1, 18), 50 + np.sin(size * x), 1e-28, ridge_weights
+
+
+def _rivals(rng: Generator, size: int) -> tuple:
+    X, Y, _ = _problem(rng, size)
+    all_weights = numbers(rng, whole(rng, 2, size + 1), X.shape[1], Y.shape[1])
+    return [lambda rows, w=weights: rows @ w for weights in all_weights], X, Y
+
 
 EXERCISES = {
     "column_mse": Exercise(
@@ -27,6 +104,54 @@ EXERCISES = {
         {
             "Each hidden unit and each output also has a bias.": lambda i, h, o: i * h + h * o,
             "The outputs have biases too.": lambda i, h, o: (i + 1) * h + h * o,
+        },
+    ),
+    "ridge_weights": Exercise(
+        ridge_weights,
+        _problem,
+        {
+            "That is plain least squares. The factor is s / (s**2 + alpha).": (
+                lambda X, Y, alpha: ridge_weights(X, Y, 0)
+            ),
+            "Look at the factor again: s / (s**2 + alpha).": [
+                lambda X, Y, alpha: ridge_weights(X, Y, alpha**2),
+                lambda X, Y, alpha: _filtered(X, Y, lambda s: 1 / (s + alpha)),
+                lambda X, Y, alpha: _filtered(X, Y, lambda s: 1 / (s**2 + alpha)),
+                lambda X, Y, alpha: _filtered(X, Y, lambda s: s / (s + alpha)),
+            ],
+        },
+        traps={
+            "That works on easy tables, but loses weak directions, as the normal equations do. "
+            "Take the SVD of X itself, and never form X.T @ X.": _weak_directions
+        },
+        tolerance=1e-5,
+    ),
+    "fit_readout": Exercise(
+        fit_readout,
+        lambda rng, size: (*_problem(rng, size), ridge_weights if size % 2 else _halved),
+        {
+            "Add the mean of Y back to the predictions.": (
+                lambda X, Y, *rest: fit_readout(X, Y - Y.mean(0), *rest)
+            ),
+            "That is leakage: scale new rows by the mean and deviation of X.": _leaking,
+        },
+        also_right=[partial(_readout, ddof=1)],
+        traps={
+            "Take the mean off Y before solving, or it seeps into the weak directions.": _powers
+        },
+        observe=_predictions,
+        subject="the readout's prediction for X[:3]",
+    ),
+    "readout_errors": Exercise(
+        readout_errors,
+        _rivals,
+        {
+            "That is the MAE. Square the errors.": (
+                lambda readouts, X, Y: [abs(each(X) - Y).mean() for each in readouts]
+            ),
+            "Average the squares; do not add them up.": (
+                lambda readouts, X, Y: Y.size * np.array(readout_errors(readouts, X, Y))
+            ),
         },
     ),
 }

@@ -1,6 +1,7 @@
 """The exercises of lesson 5, running freely."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -39,6 +40,71 @@ def _errors(rng: Generator, size: int) -> tuple:
     return errors / 10, threshold / 10
 
 
+def _make_step(features: Callable, readout: Callable) -> Callable:
+    return lambda states: states + readout(features(states))
+
+
+def _parts(rng: Generator, size: int) -> tuple:
+    power, factor = whole(rng, 2, 3), whole(rng, -9, -1) / 10
+    return lambda states: states**power, lambda features: factor * features[:, ::-1]
+
+
+def _one_step(step: Callable, *_: Any) -> Any:
+    states = np.array([[1.0, -2.0], [0.5, 3.0]])
+    before, after = states.copy(), step(states)
+    if not np.array_equal(states, before):
+        raise ValueError("it changes the states that it is given. Write a + b, not a += b.")
+    return after
+
+
+def _step_rows(states: np.ndarray) -> np.ndarray:
+    """states -> 1 - 2 * states[:, ::-1]"""
+    return 1 - 2 * states[:, ::-1]
+
+
+def _run_from(step: Callable, states: np.ndarray, starts: np.ndarray, n_steps: int) -> tuple:
+    rows = starts + np.arange(1, n_steps + 1)[:, None]
+    return np.array(_free_run(step, states[starts], n_steps)), states[rows]
+
+
+def _forced(step: Callable, states: np.ndarray, starts: np.ndarray, n_steps: int) -> tuple:
+    paths = [step(states[starts + ahead]) for ahead in range(n_steps)]
+    return paths, _run_from(step, states, starts, n_steps)[1]
+
+
+def _early(step: Callable, states: np.ndarray, starts: np.ndarray, n_steps: int) -> tuple:
+    paths = _free_run(step, states[starts], n_steps)
+    return paths, [states[starts + ahead] for ahead in range(n_steps)]
+
+
+def _starts(rng: Generator, size: int) -> tuple:
+    n_steps, n_starts = whole(rng, 2, size + 1), whole(rng, 1, size + 1)
+    states = numbers(rng, n_steps + 2 * size, whole(rng, 2, size + 1))
+    return _step_rows, states, rng.choice(2 * size, n_starts, replace=False), n_steps
+
+
+def _rms(paths: np.ndarray, truths: np.ndarray) -> np.ndarray:
+    return np.sqrt(((paths - truths) ** 2).mean(axis=2))
+
+
+def _leading(valid: np.ndarray) -> np.ndarray:
+    return np.cumprod(valid, axis=0).sum(axis=0)
+
+
+def _paths(rng: Generator, size: int) -> tuple:
+    """Misses near the threshold, but never on it. Some starts fail and some do not."""
+    shape = whole(rng, 2, 2 * size), whole(rng, 2, size + 1), whole(rng, 1, size + 1)
+    truths, tenths = numbers(rng, *shape), whole(rng, 2, 20)
+    misses = rng.integers(-tenths - tenths // 2, tenths + tenths // 2 + 1, shape) / 10
+    return truths + misses, truths, tenths / 10 + 0.03
+
+
+def _blown_up(rng: Generator, size: int) -> tuple:
+    paths, truths, threshold = _paths(rng, size)
+    paths[whole(rng, 0, len(paths) - 1) :, 0] = np.nan
+    return paths, truths, threshold
+
+
 EXERCISES = {
     "free_run": Exercise(
         _free_run,
@@ -73,5 +139,43 @@ EXERCISES = {
                 lambda e, t: np.searchsorted(e, t, side="right"),
             ],
         },
+    ),
+    "make_step": Exercise(
+        _make_step,
+        _parts,
+        {
+            "The readout gives the change. Add it to the states.": (
+                lambda features, readout: lambda states: readout(features(states))
+            ),
+            "The readout takes the features, not the states.": (
+                lambda features, readout: lambda states: states + readout(states)
+            ),
+        },
+        observe=_one_step,
+        subject="the step from [[1, -2], [0.5, 3]]",
+    ),
+    "run_from": Exercise(
+        _run_from,
+        _starts,
+        {
+            "That is teacher forcing. Feed each forecast back in.": _forced,
+            "The truths come one row early: the first is states[starts + 1].": _early,
+        },
+    ),
+    "count_valid": Exercise(
+        lambda paths, truths, threshold: _leading(_rms(paths, truths) <= threshold),
+        _paths,
+        {
+            "A start that never fails counts all its steps, but argmax gives it 0.": (
+                lambda a, b, limit: np.argmax(_rms(a, b) > limit, axis=0)
+            ),
+            "Coming back by luck does not count. Stop at the first error above the threshold.": (
+                lambda a, b, limit: (_rms(a, b) <= limit).sum(axis=0)
+            ),
+            "Take the square root of the mean square.": (
+                lambda a, b, limit: _leading(_rms(a, b) ** 2 <= limit)
+            ),
+        },
+        traps={"NaN is never above a threshold. Ask whether the error is at most that.": _blown_up},
     ),
 }

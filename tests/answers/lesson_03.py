@@ -1,12 +1,39 @@
 import math
 
+import merlin as ml
 import numpy as np
 import pandas as pd
+import perceval as pcvl
+import torch
+from ipywidgets import FloatLogSlider, FloatSlider
 from scipy import special
 
-from . import Answers
+from qorc_helpers.photonics.optics import build_layer
+
+from . import A, Answers, B
+from .lesson_02 import CHIP
 
 PATTERNS = np.array([[3, 0, 0, 0], [1, 1, 1, 0], [0, 2, 1, 0], [0, 1, 1, 1], [1, 0, 1, 1]])
+
+LAYER = build_layer(CHIP.copy(), [1, 0, 1, 0])
+FOCK = {"measurement_strategy": ml.MeasurementStrategy.probs(ml.ComputationSpace.FOCK)}
+
+
+def photons(chip, n):
+    return (np.arange(chip.m) < n).astype(int).tolist()
+
+
+def layer(chip, state, **options):
+    return ml.QuantumLayer(circuit=chip, input_parameters=["px"], input_state=state, **options)
+
+
+def row_by_row(layer, states, scale):
+    return [[*layer(torch.tensor(scale * row[None]))[0].tolist(), *row] for row in states]
+
+
+def slider(low, high, log=math.log10, **options):
+    return FloatLogSlider(high, min=log(low), max=log(high), description="scale", **options)
+
 
 ANSWERS = {
     "count_outcomes": Answers(
@@ -31,6 +58,40 @@ ANSWERS = {
             (lambda p, o: p[[1, 2, 4]] / p[[1, 2, 4]].sum(), "should be"),
             (lambda p, o: p[o.max(1) != 2] / p[o.max(1) != 2].sum(), "Three or more"),
             (lambda p, o: p[(o <= 1).all(1)], "divide"),
+        ],
+    ),
+    "make_layer": Answers(
+        [(CHIP, 3), (CHIP, 1)],
+        [
+            lambda chip, n: build_layer(chip, photons(chip, n)),
+            lambda chip, n: layer(
+                chip, pcvl.BasicState(photons(chip, n)), dtype=torch.double, **FOCK
+            ),
+        ],
+        [
+            (lambda chip, n: layer(chip, photons(chip, n), **FOCK), "float64"),
+            (lambda chip, n: layer(chip, photons(chip, n)), "FOCK"),
+            (lambda chip, n: build_layer(chip, photons(chip, n)[::-1]), "should be"),
+        ],
+    ),
+    "make_features": Answers(
+        [(LAYER, A, 0.15), (LAYER, B[:3], 2.0)],
+        [row_by_row, lambda layer, x, scale: np.c_[layer(scale * torch.from_numpy(x)).detach(), x]],
+        [
+            (lambda layer, x, scale: np.c_[layer(torch.Tensor(scale * x).double()), x], "float32"),
+            (lambda layer, x, scale: np.c_[x, layer(torch.tensor(scale * x))], "should be"),
+        ],
+    ),
+    "scale_slider": Answers(
+        [(0.001, 1), (0.02, 0.5), (3, 700)],
+        [
+            lambda low, high: slider(low, high, step=0.01, continuous_update=False),
+            lambda low, high: slider(low, high, math.log2, base=2, continuous_update=False),
+        ],
+        [
+            (slider, "continuous_update=False"),
+            (lambda low, high: slider(low, high, float, continuous_update=False), "exponents"),
+            (lambda low, high: FloatSlider(high, min=low, max=high), "FloatSlider"),
         ],
     ),
 }

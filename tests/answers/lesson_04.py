@@ -1,7 +1,33 @@
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import StandardScaler
 
 from . import A, Answers, B
+
+
+def stacked(X, Y, alpha):
+    n = X.shape[1]
+    return np.linalg.lstsq(np.vstack([X, alpha**0.5 * np.eye(n)]), np.pad(Y, [(0, n), (0, 0)]))[0]
+
+
+def normal_equations(X, Y, alpha):
+    return np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ Y)
+
+
+def with_scaler(X, Y, alpha, solve, centred=True):
+    scaler = StandardScaler().fit(X)
+    weights = solve(scaler.transform(X), Y - centred * Y.mean(0), alpha)
+    return lambda rows: scaler.transform(rows) @ weights + Y.mean(0)
+
+
+def in_place(X, Y, alpha, solve):
+    centre, spread, offset = X.mean(0), X.std(0, ddof=1), Y.mean(0)
+    X -= centre
+    Y -= offset
+    weights = solve(X / spread, Y, alpha) / spread[:, None]
+    return lambda rows: offset + np.dot(rows - centre, weights)
+
 
 ANSWERS = {
     "column_mse": Answers(
@@ -23,6 +49,45 @@ ANSWERS = {
             (lambda i, h, o: 643, "should be"),
             (lambda i, h, o: (i + 1) * h + (h + 1) * 3, "should be"),
             (lambda i, h, o: h * (i + o), "bias"),
+        ],
+    ),
+    "ridge_weights": Answers(
+        [(A, B, 0.5), (A.T, B[:3, :2], 40.0), (A[:3], B[:3], 2.0)],
+        [
+            stacked,
+            lambda X, Y, alpha: (
+                Ridge(alpha, fit_intercept=False, solver="svd")
+                .fit(X, Y)
+                .coef_.T.reshape(X.shape[1], -1)
+            ),
+        ],
+        [
+            (normal_equations, "normal equations"),
+            (lambda X, Y, alpha: np.linalg.pinv(X) @ Y, "least squares"),
+            (lambda X, Y, alpha: stacked(X, Y, alpha).T, "shape"),
+        ],
+    ),
+    "fit_readout": Answers(
+        [(A, B, 0.5, stacked), (B, A[:, :1], 30.0, normal_equations)],
+        [with_scaler, in_place],
+        [
+            (
+                lambda X, Y, alpha, solve: with_scaler(X, Y, alpha, solve, centred=False),
+                "mean off Y",
+            ),
+            (lambda X, Y, alpha, solve: with_scaler(X, Y, alpha, stacked), "should be"),
+            (lambda X, Y, alpha, solve: solve(X, Y, alpha), "not callable"),
+        ],
+    ),
+    "readout_errors": Answers(
+        [([np.sin, np.abs, np.negative], A, B)],
+        [
+            lambda fs, X, Y: np.square([f(X) - Y for f in fs]).mean(axis=(1, 2)),
+            lambda fs, X, Y: pd.Series(np.linalg.norm(Y - f(X)) ** 2 / Y.size for f in fs),
+        ],
+        [
+            (lambda fs, X, Y: [((f(X) - Y) ** 2).sum() for f in fs], "Average"),
+            (lambda fs, X, Y: [np.var(f(X) - Y) for f in fs], "should be"),
         ],
     ),
 }

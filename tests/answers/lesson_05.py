@@ -1,4 +1,5 @@
 import itertools
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,24 @@ def into_an_array(step, start, n_steps):
     for row in states:
         start[:] = row[:] = step(start)
     return states
+
+
+def advance(features, readout, states):
+    return np.add(readout(features(states)), states)
+
+
+def start_by_start(step, states, starts, n_steps, shift=1):
+    paths = [into_an_array(lambda x: step(x[None])[0], states[k].copy(), n_steps) for k in starts]
+    truths = [states[k + shift : k + shift + n_steps] for k in starts]
+    return np.stack(paths, axis=1), np.stack(truths, axis=1)
+
+
+def errors(paths, truths):
+    return np.linalg.norm(paths - truths, axis=2) / paths.shape[2] ** 0.5
+
+
+def first_failure(failed):
+    return np.where(failed.any(axis=0), failed.argmax(axis=0), len(failed))
 
 
 ANSWERS = {
@@ -40,6 +59,37 @@ ANSWERS = {
             (lambda e, t: np.argmax(e > 0.4), "should be"),
             (lambda e, t: np.argmin(e < t), "equal"),
             (lambda e, t: np.sum(e < t), "luck"),
+        ],
+    ),
+    "make_step": Answers(
+        [(np.sin, np.cumsum(np.eye(2), 0).dot), (np.exp, np.negative)],
+        [lambda f, r: partial(advance, f, r), lambda f, r: lambda x: (r(f(x)) + x).tolist()],
+        [
+            (lambda f, r: lambda x: r(f(x)), "Add it"),
+            (lambda f, r: lambda x: np.add(x, r(f(x)), out=x), "changes the states"),
+        ],
+    ),
+    "run_from": Answers(
+        [(np.cos, A, np.array([4, 0, 2]), 5), (np.negative, B, np.array([9]), 1)],
+        [start_by_start, lambda *arguments: [part.tolist() for part in start_by_start(*arguments)]],
+        [
+            (partial(start_by_start, shift=0), "one row early"),
+            (
+                lambda *arguments: [part.swapaxes(0, 1) for part in start_by_start(*arguments)],
+                "should be",
+            ),
+        ],
+    ),
+    "count_valid": Answers(
+        [(np.stack([A, B, -A]), np.stack([B, A, B]), limit) for limit in (0.5, 9, 15, 99)],
+        [
+            lambda a, b, limit: first_failure(~(errors(a, b) <= limit)),
+            lambda a, b, limit: np.logical_and.accumulate(errors(a, b) < limit).sum(0).tolist(),
+        ],
+        [
+            (lambda a, b, limit: first_failure(errors(a, b) > limit), "NaN"),
+            (lambda a, b, limit: (errors(a, b) > limit).argmax(0), "never fails"),
+            (lambda a, b, limit: first_failure(abs(a - b).max(2) > limit), "should be"),
         ],
     ),
 }
