@@ -6,6 +6,8 @@ python start.py test [pytest args]    check style and types, and run the tests
 python start.py student [folder]      write copies of the lessons without solutions
 python start.py html [folder]         write the course as static web pages
 python start.py refresh [lessons]     run lessons again and store their outputs
+python start.py competition make FOLDER                 set a class competition
+python start.py competition score FOLDER SUBMISSIONS    mark the students' forecasts
 """
 
 # Standard library only, in syntax that Python 3.6 can read, so that it gets as far as the message.
@@ -116,6 +118,7 @@ def main(args: list[str]) -> int:
         "student": lambda *rest: tool("export.py", "student", *rest),
         "html": lambda *rest: tool("export.py", "html", *rest),
         "refresh": lambda *rest: tool("refresh.py", *rest),
+        "competition": lambda *rest: tool("competition.py", *rest),
     }
     if args[:1] in (["-h"], ["--help"], ["help"]):
         print(__doc__)

@@ -7,9 +7,9 @@ import perceval  # noqa: F401  (loaded now, so that the first search is not char
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, fellner
+from qorc_helpers.competition.flows import FLOWS, simulate
 
 from .common import quartiles, show
-from .flows import FLOWS, simulate
 
 
 def tuned(name, train, val):

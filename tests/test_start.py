@@ -68,7 +68,7 @@ def course(tmp_path):
     (folder / "tools").mkdir(parents=True)
     shutil.copy(ROOT / "start.py", folder)
     (folder / "pyproject.toml").touch()
-    for tool in ("export.py", "refresh.py"):
+    for tool in ("export.py", "refresh.py", "competition.py"):
         (folder / "tools" / tool).write_text(STAND_IN.format(version=0))
     require_stand_ins(folder, 1)
     return folder
@@ -107,6 +107,8 @@ def test_commands(course):
     assert calls(start(course, "student")) == ["export student"]
     assert calls(start(course, "refresh", "01", status=3, FAILING="refresh")) == ["refresh 01"]
     assert f"export html out | version 0 in {course.parent.name}" in start(course, "html", "out")
+    output = start(course, "competition", "score", "autumn", "inbox")
+    assert f"competition score autumn inbox | version 0 in {course.parent.name}" in output
 
 
 def test_installs_only_when_something_changed(course):

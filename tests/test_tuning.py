@@ -5,8 +5,8 @@ import perceval as pcvl
 import pytest
 
 import qorc_helpers as qh
-from benchmarks.flows import simulate
 from qorc_helpers import fellner
+from qorc_helpers.competition.flows import simulate
 
 
 def test_tune_on_another_flow():
