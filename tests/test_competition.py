@@ -264,5 +264,6 @@ def test_the_starter_notebook_writes_a_submission(folder, tmp_path):
     assert notebook.metadata.kernelspec.name == "python3"
     NotebookClient(notebook).execute(cwd=desk, env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert "your-name.csv has the right form" in nbformat.writes(notebook)
+    assert "forecast diverged" not in nbformat.writes(notebook)  # it could come 120 times
     table = marks(folder, desk)["mark"]
     assert table["persistence"] < table["your-name.csv"] < table["tune"] - 20

@@ -26,12 +26,15 @@
 # Put your name below, and choose **Run All**. That already writes a file that can be marked.
 
 # %%
+import warnings
+
 import pandas as pd
 
 import qorc_helpers as qh
 from qorc_helpers import competition, plots
 
 plots.use_style()
+warnings.simplefilter("ignore", qh.DivergenceWarning)  # the last cell counts these forecasts
 my_name = "your-name"
 
 # %% [markdown]
@@ -40,7 +43,8 @@ my_name = "your-name"
 # %%
 for level in competition.LEVELS:
     series, histories = competition.load(level)
-    plots.series(series.iloc[:300].add_prefix(f"{level} "), time_unit="rows")
+    beginning = series.iloc[:300].add_prefix(f"{level} ").rename_axis("time")
+    plots.series(beginning, time_unit="rows")
 
 # %% [markdown]
 # ## Your model
@@ -52,7 +56,7 @@ for level in competition.LEVELS:
 def fit_model(level: str, series: pd.DataFrame) -> qh.Forecaster:
     n_train = len(series) * 4 // 5
     train, val = series.iloc[:n_train], series.iloc[n_train:]
-    circuit = qh.PhotonicReservoir(n_modes=4, n_photons=2, input_scale=0.3)
+    circuit = qh.PhotonicReservoir(n_modes=5, n_photons=3, input_scale=0.3)
     return qh.Forecaster(circuit, window=1).fit(train, val)
 
 
