@@ -45,22 +45,22 @@ class Dynamics:
         features, readout = unwrapped(model.features), unwrapped(model.readout)
         windows, targets = model.pairs(z)
         _check_size(windows, windows[0].size)
-        inputs = model.inputs(_flat(windows))
+        inputs = model.inputs.of(_flat(windows))
         if features is not None:
             features.fit(inputs, targets)
 
-        teacher, extra = model, {}
-        if hasattr(readout, "study"):  # it wants a say in what it is fitted on
-            shown, extra = readout.study(features, inputs, windows[0].size)
-            teacher = replace(model, features=shown)
+        training, extra = model, {}
+        if hasattr(readout, "prepare"):  # it has a say in what it is fitted on
+            shown, extra = readout.prepare(features, inputs, windows[0].size)
+            training = replace(model, features=shown)
         if z_val is not None and has_fit_parameter(readout, "X_val"):
-            extra["X_val"], extra["y_val"] = teacher.examples(z_val)
+            extra["X_val"], extra["y_val"] = training.examples(z_val)
         if self.window > 1 and self.horizon == 1 and has_fit_parameter(readout, "judge"):
             # The rows of a window nearly determine each other. The readout has never seen them
             # disagree, so the weights that are best for one step can blow up a free run.
             unseen = z[last_fifth(len(targets)) :] if z_val is None else z_val
             extra["judge"] = lambda candidate: score(replace(model, readout=candidate), unseen)
-        readout.fit(*teacher.examples(z), **extra)
+        readout.fit(*training.examples(z), **extra)
         return model
 
     def pairs(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,11 +81,13 @@ class Dynamics:
         """What the readout sees of flat windows: their features, then the windows themselves."""
         if self.features is None:
             return flat
-        return np.concatenate((self._transform(self.inputs(flat)), flat), axis=1)
+        return np.concatenate((self._transform(self.inputs.of(flat)), flat), axis=1)
 
     def step(self, flat: np.ndarray) -> np.ndarray:
         """From flat windows to the predicted rows. Nothing is checked, for speed."""
-        output = self._predict(self.design(flat)).reshape(len(flat), -1)
+        output = self._predict(self.design(flat))
+        if output.ndim == 1:
+            output = output[:, None]
         return output + flat[:, -output.shape[1] :] if self.predict_change else output
 
     def predict(self, z: np.ndarray, steps: int = 1) -> np.ndarray:

@@ -107,7 +107,7 @@ class Forecaster(Estimator):
         self.remember_columns(train)
         self.columns_, self.clock_ = series.columns, Clock.of(train, series.index)
         self.mean_, self.std_ = scaling(series)
-        z = self.z_scores(series, "train")[1]
+        z = self._scaled(series)
         z_val = None if val is None else self.z_scores(val, "val", span)[1]
         self.dynamics_ = fit_dynamics(
             features, readout, z, z_val, self.window_, self.lags, self.horizon_, self.predict_change
@@ -147,7 +147,7 @@ class Forecaster(Estimator):
         series = as_series(data, name, min_rows)
         self.check_columns(data, name)
         self.clock_.check(data, series.index, name)
-        return series, np.ascontiguousarray((series.to_numpy() - self.mean_) / self.std_)
+        return series, self._scaled(series)
 
     def checked_steps(self, n_steps: Any) -> int:
         """The length of a free run, unless it is past the limit."""
@@ -179,6 +179,9 @@ class Forecaster(Estimator):
         examples = "PhotonicReservoir(unitaries=[U1, U2]) for a circuit, or 'passthrough' for none"
         check_part(features, "features", "transform", examples)
         return features, readout
+
+    def _scaled(self, series: pd.DataFrame) -> np.ndarray:
+        return np.ascontiguousarray((series.to_numpy() - self.mean_) / self.std_)
 
     def _in_units(self, z: np.ndarray, index: pd.Index, given: pd.DataFrame) -> pd.DataFrame:
         forecast = pd.DataFrame(z * self.std_ + self.mean_, index, self.columns_, copy=False)

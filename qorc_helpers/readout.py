@@ -142,7 +142,9 @@ class RidgeReadout(Readout):
 
     def compute(self, X: np.ndarray) -> np.ndarray:
         # [None] spares a single row the cost of broadcasting, a tenth of a rollout step.
-        return (X - self.mean_[None]).dot(self.coef_.T) + self.intercept_[None]
+        predicted = (X - self.mean_[None]).dot(self.coef_.T)
+        predicted += self.intercept_[None]
+        return predicted
 
 
 class _Solutions:

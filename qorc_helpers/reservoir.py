@@ -98,9 +98,9 @@ class PhotonicReservoir(TransformerMixin, Estimator):
         `trusted` skips the checks, for one batch of float64 rows that have had them.
         """
         if trusted:
-            return self.chip_(X.dot(self.scale_))
+            return self.chip_.features(X.dot(self.scale_))
         phases = self._phases(X)
-        return in_batches(self.chip_, phases, self.chip_.batch_rows)
+        return in_batches(self.chip_.features, phases, self.chip_.batch_rows)
 
     def kept_fraction(self, X: Any) -> np.ndarray:
         """The share of runs that post-selection keeps, for each row of X."""

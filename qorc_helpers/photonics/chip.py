@@ -18,7 +18,7 @@ MAX_COVARIANCE = 4_400  # features; a readout fitted with their covariance then 
 
 
 class Chip:
-    """Everything that a fitted `PhotonicReservoir` computes with. It never changes."""
+    """Everything that a fitted `PhotonicReservoir` computes with. Later settings do not reach it."""
 
     def __init__(
         self,
@@ -48,7 +48,7 @@ class Chip:
             else Mixture(unitaries, sources, n_phases, self.measurement.keep)
         )
 
-    def __call__(self, phases: np.ndarray) -> np.ndarray:
+    def features(self, phases: np.ndarray) -> np.ndarray:
         """The features of one batch of rows."""
         shares = self.measurement.detect(self.probabilities(phases))
         if self.shots:

@@ -14,7 +14,7 @@ class ShotNoiseReadout(RidgeReadout):
     error of the shots, ``w^T C w``, added to the loss. Forecasts still use sampled features.
     """
 
-    def study(self, features: Any, inputs: np.ndarray, n_others: int) -> tuple[Any, dict]:
+    def prepare(self, features: Any, inputs: np.ndarray, n_others: int) -> tuple[Any, dict]:
         """The features to be fitted on, and keywords for `fit`; `n_others` exact columns follow."""
         if not hasattr(features, "shot_covariance"):
             raise ValueError(

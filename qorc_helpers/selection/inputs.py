@@ -20,14 +20,14 @@ class Inputs:
     lags: tuple[int, ...]  # those that reach the features, 0 being the newest
     matrix: np.ndarray | None = None  # from a flat window to the inputs; None passes it whole
 
-    def __call__(self, flat: np.ndarray) -> np.ndarray:
+    def of(self, flat: np.ndarray) -> np.ndarray:
         return flat if self.matrix is None else flat.dot(self.matrix)
 
     def table(self, columns: pd.Index) -> pd.DataFrame:
         """The weight of each value of the window (a row) in each input (a column)."""
         lags = range(self.window - 1, -1, -1)
         index = pd.MultiIndex.from_product([lags, list(columns)], names=["lag", "column"])
-        return pd.DataFrame(self(np.eye(len(index))), index).rename_axis(columns="input")
+        return pd.DataFrame(self.of(np.eye(len(index))), index).rename_axis(columns="input")
 
 
 def whole_window(window: int) -> tuple[int, ...]:

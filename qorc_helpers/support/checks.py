@@ -123,8 +123,10 @@ class Columns(NamedTuple):
 
 def check_validation_rows(train: Any, val: Any) -> None:
     """Refuse ``fit(X, y)``, scikit-learn's habit, in which the targets would be taken for `val`."""
+    if np.shape(train)[:1] != np.shape(val)[:1]:
+        return
     first, second = as_series(train, "train"), as_series(val, "val")
-    if len(first) != len(second) or not first.index.isin(second.index).any():
+    if not first.index.isin(second.index).any():
         return
     columns = Columns.of(train)
     two_runs = columns.named and columns == Columns.of(val) and first.index.equals(second.index)

@@ -1,7 +1,7 @@
 """The base class of the package's estimators, and how a model handles the parts it is given."""
 
 from collections.abc import Callable
-from functools import partial, wraps
+from functools import wraps
 from inspect import signature, unwrap
 from typing import Any
 
@@ -94,10 +94,10 @@ def unwrapped(part: Any) -> Any:
 def array_function(part: Any, method: str) -> Callable:
     """A fitted part's method, from array to array, without input checks if it offers that."""
     if "trusted" in signature(getattr(part, method)).parameters:
-        return partial(unwrap(getattr(type(part), method)), part, trusted=True)
-    return partial(_dense, getattr(part, method))
+        bare = unwrap(getattr(type(part), method))  # without scikit-learn's set_output around it
+        return lambda X: bare(part, X, trusted=True)
+    return lambda X: _dense(getattr(part, method)(X))
 
 
-def _dense(function: Callable, X: np.ndarray) -> np.ndarray:
-    result = function(X)
+def _dense(result: Any) -> np.ndarray:
     return result.toarray() if issparse(result) else np.asarray(result)

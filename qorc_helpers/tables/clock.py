@@ -22,7 +22,7 @@ def time_index(index: pd.Index, name: str) -> pd.Index:
             f"{name} is not in time order. If it is newest first, reverse it with .iloc[::-1]; "
             "otherwise make the times its index and use .sort_index()."
         )
-    if timed and future_index(index.rename("time"), 1).name != "time":
+    if timed and future_index(index.rename("time"), 1).name != "time":  # it had to count steps
         raise ValueError(
             f"{name} is not evenly spaced in time. Resample it, or count each row as one "
             "step with .reset_index(drop=True)."
