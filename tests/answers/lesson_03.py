@@ -8,15 +8,13 @@ import torch
 from ipywidgets import FloatLogSlider, FloatSlider
 from scipy import special
 
-from qorc_helpers.photonics.optics import build_layer
-
 from . import A, Answers, B
 from .lesson_02 import CHIP
 
 PATTERNS = np.array([[3, 0, 0, 0], [1, 1, 1, 0], [0, 2, 1, 0], [0, 1, 1, 1], [1, 0, 1, 1]])
 
-LAYER = build_layer(CHIP.copy(), [1, 0, 1, 0])
 FOCK = {"measurement_strategy": ml.MeasurementStrategy.probs(ml.ComputationSpace.FOCK)}
+EXACT = FOCK | {"dtype": torch.float64}
 
 
 def photons(chip, n):
@@ -34,6 +32,8 @@ def row_by_row(layer, states, scale):
 def slider(low, high, log=math.log10, **options):
     return FloatLogSlider(high, min=log(low), max=log(high), description="scale", **options)
 
+
+LAYER = layer(CHIP.copy(), [1, 0, 1, 0], **EXACT)
 
 ANSWERS = {
     "count_outcomes": Answers(
@@ -63,7 +63,7 @@ ANSWERS = {
     "make_layer": Answers(
         [(CHIP, 3), (CHIP, 1)],
         [
-            lambda chip, n: build_layer(chip, photons(chip, n)),
+            lambda chip, n: layer(chip, photons(chip, n), **EXACT),
             lambda chip, n: layer(
                 chip, pcvl.BasicState(photons(chip, n)), dtype=torch.double, **FOCK
             ),
@@ -71,7 +71,7 @@ ANSWERS = {
         [
             (lambda chip, n: layer(chip, photons(chip, n), **FOCK), "float64"),
             (lambda chip, n: layer(chip, photons(chip, n)), "FOCK"),
-            (lambda chip, n: build_layer(chip, photons(chip, n)[::-1]), "should be"),
+            (lambda chip, n: layer(chip, photons(chip, n)[::-1], **EXACT), "should be"),
         ],
     ),
     "make_features": Answers(
