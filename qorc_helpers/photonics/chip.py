@@ -18,7 +18,7 @@ MAX_COVARIANCE = 4_400  # features; a readout fitted with their covariance then 
 
 
 class Chip:
-    """Everything that a fitted `PhotonicReservoir` computes with. Later settings do not reach it."""
+    """All that a fitted `PhotonicReservoir` computes with. Later settings do not reach it."""
 
     def __init__(
         self,
