@@ -93,3 +93,35 @@ def test_rounded_times_are_even():
 def test_uneven_times_are_refused_even_with_fill(times):
     with pytest.raises(ValueError, match="Line 5.*not evenly spaced.*time=False"):
         read_times(times, fill="previous")
+
+
+@pytest.mark.parametrize("day", [15, 28, 29, 30])
+@pytest.mark.parametrize(("start", "stop"), [(0, 4), (0, 5), (4, 8), (3, 5), (0, 17)])
+def test_a_day_of_the_month_survives_february(day, start, stop):
+    months = pd.period_range("2022-10", periods=32, freq="M")
+    dates = [pd.Timestamp(m.year, m.month, min(day, m.days_in_month)) for m in months]
+    known = dates[start:stop]
+    for index in (pd.DatetimeIndex(known), read_times(known).index):
+        assert list(future_index(index, 14)) == dates[stop : stop + 14]
+
+
+def test_a_monthly_offset_that_ends_in_february():
+    index = pd.date_range("2022-11-30", periods=4, freq=pd.DateOffset(months=1))
+    assert future_index(index, 1)[0] == pd.Timestamp("2023-03-30")
+
+
+@pytest.mark.parametrize("fill", [None, "previous"])
+@pytest.mark.parametrize(
+    ("rows", "place", "year"),
+    [(20, 19, 2031), (20, 0, 2012), (20, 0, 2031), (20, 19, 2012), (20, 7, 2031), (900, 899, 2024)],
+)
+def test_a_mistyped_year_names_its_line(rows, place, year, fill):
+    dates = list(pd.date_range("2021-03-01", periods=rows))
+    dates[place] = dates[place].replace(year=year)
+    with pytest.raises(ValueError, match=rf"[Ll]ine {place + 2}\b.*mistyped"):
+        read_times(dates, fill=fill)
+
+
+def test_a_long_outage_is_filled():
+    dates = pd.date_range("2021-03-01", periods=100)
+    assert len(read_times(dates.delete(slice(20, 80)), fill="previous")) == 100

@@ -1,5 +1,7 @@
+import calendar
 import io
 import re
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -49,6 +51,11 @@ FORMS = {
     "newest first": lines(HEAD, *ROWS[::-1]),
     "row numbers": TABLE.reset_index().to_csv(),
     "row numbers of a slice": TABLE.reset_index().set_axis(range(40, 46)).to_csv(),
+    "decimal row numbers": TABLE.reset_index().set_axis(np.arange(6.0)).to_csv(),
+    "named row numbers": TABLE.reset_index().set_axis(np.arange(6.0)).to_csv(index_label="index"),
+    "dollars": TABLE.to_csv(float_format="$%.2f"),
+    "euros": TABLE.to_csv(sep=";", float_format="%.2f €", decimal=","),
+    "percent": TABLE.to_csv(float_format="%.2f%%"),
     "time last": TABLE.reset_index()[["level", "flow", "day"]].to_csv(index=False),
     **{
         form: TABLE.to_csv(date_format=form)
@@ -126,6 +133,9 @@ def test_small_files(text, options, index, values):
         ("x;y\n1.5;2,5\n2.5;3,5\n", {}, "'2,5' in 'y'.*decimal="),
         ("1,5\n2,25\n", {}, "sep=.*decimal="),
         ("x\n1,5\n2,25\n", {}, "2 fields.*decimal="),
+        ("Sales\n1,410.08\n2,300.5\n", {}, "2 fields, or one number"),
+        ("x\n1.5,2\n2.5,3\n", {}, "2 fields.* 1 column"),
+        ("x y z\n1.5 2\n2.5 3\n", {}, "2 fields.* 3 column"),
         ("0,1\n0.5,3\n", {}, "header=1 or header=False"),
         ("x,x\n1,2\n", {}, "Two columns"),
         ('x,y\n1,"a\n2,b\n', {}, "Line 2.*quote"),
@@ -200,7 +210,7 @@ def test_size_limits(monkeypatch, limit):
 )
 def test_numbers_round_trip(values, marks):
     table = pd.DataFrame({"x": [0.5, *values]}).rename_axis("t")
-    series = read(table.to_csv(sep=marks[0], decimal=marks[1], float_format="%.17g"))
+    series = read(table.to_csv(sep=marks[0], decimal=marks[1], float_format="%.17g"), real=values)
     np.testing.assert_array_equal(series, table)
 
 
@@ -215,3 +225,136 @@ def test_any_text_gives_finite_numbers_or_a_value_error(pieces):
     except ValueError:
         return
     assert series.size and np.isfinite(series.to_numpy()).all()
+
+
+def test_amounts_lose_their_signs_and_keep_their_size():
+    amounts = ['"$1,410.08"', "-$3.50", "$-2", '"($1,000.25)"', "$ 7", "0", "−4", "1 200.5"]
+    assert list(read(lines("x", *amounts))["x"]) == [1410.08, -3.5, -2, -1000.25, 7, 0, -4, 1200.5]
+    assert list(read('t,x\n1,"$1,410"\n2,$980\n')["x"]) == [1410, 980]
+
+
+@pytest.mark.parametrize("cells", [("$5", "€6"), ("12%", "0.13")])
+def test_two_units_in_a_column_are_refused(cells):
+    with pytest.raises(ValueError, match="Line 3.*another unit"):
+        read(lines("x", *cells))
+
+
+def test_a_point_is_never_decimal_beside_decimal_commas():
+    assert list(read("t;x\n1;1.234\n2;2,5\n")["x"]) == [1234, 2.5]
+
+
+def test_a_workbook_is_named_as_one():
+    workbook = io.BytesIO()
+    with zipfile.ZipFile(workbook, "w") as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+    with pytest.raises(ValueError, match="Excel workbook.*CSV"):
+        read_series(workbook)
+
+
+@pytest.mark.parametrize(
+    ("freq", "names", "form"),
+    [
+        ("D", "year,month,day", "%Y,%m,%d"),
+        ("D", "Day,Month,Year", "%d,%b,%Y"),
+        ("D", "YR,MO,DY", "%Y.0,%m.0,%d.0"),
+        ("MS", "year,month", "%Y,%m"),
+        ("MS", "month,year", "%B,%Y"),
+        ("h", "year,month,day,hour", "%Y,%m,%d,%H"),
+        ("30min", "year,month,day,hour,minute", "%Y,%m,%d,%H,%M"),
+        ("h", "year,month,day,time", "%Y,%m,%d,%H:%M"),
+        ("h", "date,hour", "%Y-%m-%d,%H"),
+        ("h", "Datum,hour", "%Y%m%d,%H"),
+        ("h", "time,date", "%H:%M,%Y-%m-%d"),
+        ("D", "Datum", "%Y%m%d"),
+        ("D", "Datum", "%d%m%Y"),
+        ("MS", "period", "%Y%m"),
+        ("h", "MESS_DATUM", "%Y%m%d%H"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_dates_in_several_columns_or_as_digits(freq, names, form):
+    dates = pd.date_range("2019-11-01", periods=40, freq=freq)
+    series = read(lines(names + ",x", *(f"{date:{form}},{i % 7}" for i, date in enumerate(dates))))
+    assert list(series.index) == list(dates)
+    assert series.to_dict("list") == {"x": [i % 7 for i in range(40)]}
+
+
+@pytest.mark.parametrize("prefix", ["", "Q"])
+def test_year_and_quarter(prefix):
+    dates = pd.date_range("2019-07-01", periods=7, freq="QS")
+    rows = [f"{date.year},{prefix}{date.quarter},1.5" for date in dates]
+    assert list(read(lines("year,quarter,x", *rows)).index) == list(dates)
+
+
+def test_the_month_of_a_yearly_peak_is_a_variable():
+    assert list(read("year,month,x\n2020,3,1\n2021,7,2\n2022,4,5\n")) == ["month", "x"]
+
+
+def test_an_impossible_date_names_its_line():
+    with pytest.raises(ValueError, match="Line 4.*2023-2-29"):
+        read("year,month,day,x\n2023,2,27,1\n2023,2,28,2\n2023,2,29,3\n")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [calendar.month_abbr[1:], calendar.month_name[1:], range(1, 13), ["Q1", "Q2", "Q3", "Q4"]],
+)
+def test_months_as_columns_are_not_variables(names):
+    wide = pd.DataFrame(0.5, pd.Index([2020, 2021], name="Year"), list(map(str, names)))
+    with pytest.raises(ValueError, match="column for each month.*columns="):
+        read(wide.to_csv())
+    assert read(wide.to_csv(), columns=list(wide)).shape == wide.shape
+
+
+@pytest.mark.parametrize(
+    ("title", "sep"),
+    [("River gauge", " "), ("Gauge 7 at Mill Lane", " "), ("River Gauge", ","), ("Gauge;", ";")],
+)
+def test_a_title_is_not_the_names(title, sep):
+    text = title + "\n" + TABLE.to_csv(sep=sep, header=False, index=False)
+    with pytest.warns(UserWarning, match="title.*header=1"):
+        series = read(text)
+    assert list(series) == ["column 1", "column 2"]
+    np.testing.assert_array_equal(series, TABLE)
+
+
+@pytest.mark.parametrize("names", ["level flow", "Level Flow", "T rh"])
+def test_names_between_spaces_are_not_a_title(names):
+    assert list(read(names + "\n1.5 2\n0.5 3\n")) == names.split()
+
+
+LEVELS = [41.5, 44.0, 39.25, 47.0, 52.5, 45.0, 43.5]
+
+
+@pytest.mark.parametrize(
+    ("code", "times", "others"),
+    [(code, 1, LEVELS) for code in (-200, -999, 9999, -99.9, 999.9, -32768)]
+    + [(-1, 2, LEVELS), (-500, 3, LEVELS), (99.9, 2, LEVELS)]
+    + [(-200, 2, [3, 1400, 700, 20]), (-999, 1, [-12.5, 3, 20.5])],
+)
+def test_a_missing_value_code_must_be_named_or_called_real(code, times, others):
+    values = [*others[:2], *[code] * times, *others[2:]]
+    text = lines("x", *map(str, values))
+    with pytest.raises(ValueError, match=f"Line 4: {code} in 'x'.*missing={code}.*real={code}"):
+        read(text)
+    assert list(read(text, real=code)["x"]) == values
+    assert read(text, missing=code, fill="previous")["x"][2] == others[1]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [0, 0, 12.5, 0, 0, 14.0, 0, 13.1],  # rainfall
+        [310, 870, 999, 999, 999, 640, 120],  # a clipped sensor
+        [-150, -200, -200, -90, -20],
+        [*LEVELS, 1000],  # one spike
+        [*LEVELS, 99],
+        [*LEVELS, -40],
+        [*LEVELS, 300, *LEVELS, 300],  # a yearly peak
+        [0, 999, 0, 999, 1],  # a switch
+        [-1, 0, 1, 2, -1, 3],
+        [100, -200, 0, 300, -200, 200],  # round sums
+    ],
+)
+def test_real_data_is_not_taken_for_a_code(values):
+    assert list(read(lines("x", *map(str, values)))["x"]) == values
