@@ -347,6 +347,7 @@ def test_a_missing_value_code_must_be_named_or_called_real(code, times, others):
         [0, 0, 12.5, 0, 0, 14.0, 0, 13.1],  # rainfall
         [310, 870, 999, 999, 999, 640, 120],  # a clipped sensor
         [-150, -200, -200, -90, -20],
+        [10001950, 10001952, 10001949],  # hertz, not dates
         [*LEVELS, 1000],  # one spike
         [*LEVELS, 99],
         [*LEVELS, -40],

@@ -10,9 +10,9 @@ DATE = (
     r"(?i:\d{1,4}[-/.]\d\d?[-/.](\d{4}|\d\d?)([ T].*)?|\d{4}[-/]\d\d?|\d\d?/\d{4}|\d{4}[- ]?Q\d"
     r"|(\w+,? )?(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d.*)"
 )
-COMPACT = (  # 202403, 20240305, 202403051200 or 05032024
-    r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d([0-5]\d){0,3})?|[0-3]\d[0-3]\d(19|20)\d\d"
-)
+YEAR, DAY = r"(19|20)\d\d", r"(0[1-9]|[12]\d|3[01])"
+# Dates as digits: 202403, 20240305, 202403051200 or 05032024.
+COMPACT = rf"{YEAR}(0[1-9]|1[0-2])({DAY}([0-5]\d){{0,3}})?|{DAY}{DAY}{YEAR}"
 TIME_NAME = re.compile(
     r"(t|(?i:time|date|date[ _]?time|timestamp|year|month|day|seconds|(time[ _]?)?step))"
     r"([ _/]+(s|ms|us|ns|sec|min|h)| ?[(\[].*)?"
@@ -34,7 +34,7 @@ def _date_formats(example: str) -> list[str]:
     if re.match(r"\d{4}[-/.]", example):
         return ["ISO8601"]
     if example.isdigit():
-        year_first = re.match(r"(19|20)\d\d[01]", example) or len(example) != 8
+        year_first = re.match(YEAR + "[01]", example) or len(example) != 8
         return ["%Y%m%d%H%M%S"[: max(len(example) - 2, 2)]] if year_first else ["%d%m%Y", "%m%d%Y"]
     return ["ISO8601", "%m/%Y", "%b-%y", "%d-%b-%y" + clock]
 

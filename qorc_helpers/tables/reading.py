@@ -93,6 +93,7 @@ def read_series(
     notes: list[str] = []
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     sep, names, rows = find_table(lines, sep, decimal, header, MISSING | codes, notes)
+    del text, lines  # to spare memory
     _check_names([*(wanted or []), *([] if time is None or time is False else [time])], names)
     if time and time in (wanted or []):
         raise ValueError(f"{time!r} cannot be both time= and one of columns=.")

@@ -8,7 +8,7 @@ import pandas as pd
 from .dates import CLOCK, COMPACT, DATE, DURATION, TIME_NAME, parse_dates
 from .layout import UNNAMED, VALUE
 from .tagged import TAG
-from .values import NUMBER, stripped, to_number
+from .values import NUMBER, parse_numbers, stripped
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 PARTS = {  # the names of the columns over which a date may be spread
@@ -65,8 +65,9 @@ def _first_time_column(head: dict[str, list[str]], parts: dict[str | None, str])
             return name
     compact = [name for name in head if _mostly(COMPACT, head[name], 0.9)]
     named = sorted(filter(TIME_NAME.fullmatch, head), key=lambda name: "step" in name.lower())
-    if "year" in parts and ("month" in parts or "quarter" in parts):
-        named = [first] if first in named and not _part(first) else [parts["year"]]
+    spread = "year" in parts and ("month" in parts or "quarter" in parts)
+    if spread and (first not in named or _part(first)):
+        named = [parts["year"]]
     clocks = [name for name in head if _mostly(f"{CLOCK}|{DURATION}", head[name])]
     saved = [name for name in head if name == UNNAMED and _mostly(VALUE, head[name])]
     return next(iter(compact + named + clocks + saved), None)
@@ -92,14 +93,10 @@ def to_times(
 
 def _numbers(stamps: pd.Series, decimal: str) -> pd.Series:
     """Whole numbers where possible, since floats cannot hold a timestamp in nanoseconds."""
-    for kind in (np.int64, float) if decimal == "." else (np.int64,):
-        try:
-            numbers = stamps.astype(kind)
-            break
-        except (ValueError, OverflowError):
-            continue
-    else:
-        numbers = stamps.map(lambda cell: to_number(cell, decimal))
+    try:
+        return stamps.astype(np.int64)
+    except (ValueError, OverflowError):
+        numbers = pd.Series(parse_numbers(stamps, decimal), stamps.index, name=stamps.name)
     if not np.isfinite(numbers.to_numpy()).all():
         line = np.isfinite(numbers).idxmin()
         raise ValueError(

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None"}
-SIGN = r"(?:US|[ACR])?\$|[€£¥₹₩₽%]"
-MINUS = set("-−(")
+SYMBOLS = "€£¥₹₩₽%"
+SIGN = rf"(?:US|[ACR])?\$|[{SYMBOLS}]"
 SPACERS = " \u00a0\u202f'’"  # these may group thousands too
 NINES = [999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999, 9999999]
 CODES = [*NINES, *(-code for code in NINES), -99, -99.9, -99.99, -200, -888, -8888, -32768, 1e20]
@@ -16,13 +16,13 @@ CODES = [*NINES, *(-code for code in NINES), -99, -99.9, -99.99, -200, -888, -88
 
 def _number(point: str, group: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{group}{SPACERS}]\d{{3}})+(?:[{point}]\d*)?"
-    digits = rf"((?:\d+(?:[{point}]\d*)?|[{point}]\d+|{grouped})(?:[eE][+-]?\d+)?)"
-    money = rf"(?:{SIGN})\s?"  # accountants write a loss as ($5)
-    return re.compile(rf"(?:[-+−]?(?:{money})?|{money}-|\({money}){digits}(?:\s?(?:{SIGN})|\))?")
+    digits = rf"(?:{grouped}|\d+(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][+-]?\d+)?"
+    before, after = f"(?:{SIGN})[{SPACERS}]?", f"[{SPACERS}]?(?:{SIGN})"
+    loss = rf"\({before}{digits}\)"  # as accountants write it: ($5)
+    return re.compile(f"[-+−]?{digits}(?:{after})?|(?:[-+−]?{before}|{before}-){digits}|{loss}")
 
 
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # by decimal mark
-PLAIN = {".": str.maketrans("", "", "," + SPACERS), ",": str.maketrans(",", ".", "." + SPACERS)}
 
 
 def find_decimal(rows: Iterable[tuple[int, list[str]]], sep: str) -> str:
@@ -45,13 +45,13 @@ def find_decimal(rows: Iterable[tuple[int, list[str]]], sep: str) -> str:
     return "."
 
 
-def to_number(cell: str, decimal: str) -> float:
-    """The number in a cell, without its currency or percent sign, or else NaN."""
-    found = NUMBER[decimal].fullmatch(cell)
-    if not found or (cell[0] == "(") != (cell[-1] == ")"):
-        return np.nan
-    size = float(found[1].translate(PLAIN[decimal]))
-    return size if MINUS.isdisjoint(cell[: found.start(1)]) else -size
+def parse_numbers(cells: pd.Series, decimal: str) -> np.ndarray:
+    """The number in each cell of text, without its currency or percent sign, or else NaN."""
+    is_number = NUMBER[decimal].fullmatch
+    text = "\n".join(cell if is_number(cell) else "nan" for cell in cells.tolist())
+    group = "," if decimal == "." else "."
+    plain = str.maketrans(f"{decimal}−(", ".--", f"{group}{SPACERS}{SYMBOLS}$USACR)")
+    return np.array(text.translate(plain).split("\n"), float)
 
 
 def stripped(column: pd.Series) -> pd.Series:
@@ -67,7 +67,7 @@ def to_numbers(column: pd.Series, decimal: str, missing: set[str]) -> tuple[np.n
         gaps = np.isnan(numbers)
     else:  # pandas met something else than plain numbers
         column = stripped(column)
-        numbers = np.array([to_number(cell, decimal) for cell in column.tolist()])
+        numbers = parse_numbers(column, decimal)
         gaps = column.isin(MISSING | missing).to_numpy()
         _refuse_mixed_signs(column[np.abs(numbers) > 0])
     for code in missing:
@@ -78,7 +78,8 @@ def to_numbers(column: pd.Series, decimal: str, missing: set[str]) -> tuple[np.n
 
 
 def _refuse_mixed_signs(cells: pd.Series) -> None:
-    if not re.search(SIGN, "".join(cells.tolist())):
+    text = "".join(cells.tolist())
+    if not any(symbol in text for symbol in SYMBOLS + "$"):
         return
     signs = cells.str.extract(f"({SIGN})", expand=False)
     signs = signs.fillna("") if signs.eq("%").any() else signs.dropna()  # is 0.5 a half, or 0.5%?
