@@ -7,12 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from .data import in_batches, last_fifth, sliding
 from .selection.inputs import Inputs
 from .selection.score import score
-from .support.estimators import array_function, unwrapped
+from .support.estimators import array_function, steps_of, unwrapped
 from .support.progress import progress
 
 BATCH_ROWS = 512
@@ -42,25 +43,32 @@ class Dynamics:
         """A copy whose parts have learnt from the rows `z`."""
         parts = clone({"features": self.features, "readout": self.readout}, safe=False)
         model = replace(self, **parts)
-        features, readout = unwrapped(model.features), unwrapped(model.readout)
         windows, targets = model.pairs(z)
         _check_size(windows, windows[0].size)
         inputs = model.inputs.of(_flat(windows))
-        if features is not None:
-            features.fit(inputs, targets)
+        if model.features is not None:
+            unwrapped(model.features).fit(inputs, targets)
 
         training, extra = model, {}
+        *leading, readout = steps_of(model.readout)  # a pipeline has steps before the readout
         if hasattr(readout, "prepare"):  # it has a say in what it is fitted on
-            shown, extra = readout.prepare(features, inputs, windows[0].size)
-            training = replace(model, features=shown)
+            features, extra = readout.prepare(model, inputs)
+            training = replace(model, features=features)
+        X, y = training.examples(z)
+        for step in leading:
+            X = step.fit_transform(X, y)
         if z_val is not None and has_fit_parameter(readout, "X_val"):
             extra["X_val"], extra["y_val"] = training.examples(z_val)
+            for step in leading:
+                extra["X_val"] = step.transform(extra["X_val"])
         if self.window > 1 and self.horizon == 1 and has_fit_parameter(readout, "judge"):
             # The rows of a window nearly determine each other. The readout has never seen them
             # disagree, so the weights that are best for one step can blow up a free run.
-            unseen = z[last_fifth(len(targets)) :] if z_val is None else z_val
-            extra["judge"] = lambda candidate: score(replace(model, readout=candidate), unseen)
-        readout.fit(*training.examples(z), **extra)
+            unseen = z[last_fifth(len(y)) :] if z_val is None else z_val
+            extra["judge"] = lambda candidate: score(
+                replace(model, readout=make_pipeline(*leading, candidate)), unseen
+            )
+        readout.fit(X, y, **extra)
         return model
 
     def pairs(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
 from .data import batches, last_fifth
-from .support.checks import Columns, as_matrix, positive_number, whole_number
+from .support.checks import Columns, as_matrix, generator, positive_number, whole_number
 from .support.estimators import Estimator, all_or_nothing
 
 ALPHAS = 10.0 ** np.arange(-30, 7)  # the ridge strengths that validation chooses from
@@ -235,7 +235,7 @@ class MLPReadout(Readout):
             max_iter=self.max_iter,
             n_iter_no_change=self.max_iter,
             tol=0.0,
-            random_state=int(np.random.default_rng(self.random_state).integers(2**31)),
+            random_state=int(generator(self.random_state).integers(2**31)),
         )
         targets = (y - self.intercept_) / spread
         targets = targets if y.shape[1] > 1 else targets[:, 0]

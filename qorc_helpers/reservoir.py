@@ -11,7 +11,7 @@ from .data import in_batches
 from .photonics.chip import Chip
 from .photonics.noise import noise_model, noise_settings
 from .photonics.optics import build_circuit
-from .support.checks import as_matrix, whole_number
+from .support.checks import as_matrix, as_unitaries, generator, whole_number
 from .support.estimators import Estimator
 
 MAX_MODES, MAX_PHOTONS = 64, 12
@@ -78,7 +78,7 @@ class PhotonicReservoir(TransformerMixin, Estimator):
         scale = self._scale_matrix(values.shape[1])
         n_phases = scale.shape[1]
         state = self._photons_per_mode()
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
         unitaries = self._interferometers(len(state), rng)
         chip = Chip(unitaries, state, n_phases, self.measurement, self.shots, self.noise, rng)
         if self.unitaries is not None or np.ndim(self.input_scale) == 2:
@@ -152,7 +152,7 @@ class PhotonicReservoir(TransformerMixin, Estimator):
             more_modes = f"n_modes={min(n_phases + 1, MAX_MODES)}, or " * (n_phases <= MAX_MODES)
             raise ValueError(
                 f"{n_phases} columns become phases and each needs a mode, but n_modes is "
-                f"{self.n_modes}. Use {more_modes}fewer columns, as from scikit-learn's PCA."
+                f"{self.n_modes}. Use {more_modes}fewer columns: in a Forecaster, fewer lags."
             )
         return scale.copy() if is_matrix else scale * np.eye(n_columns)
 
@@ -174,12 +174,7 @@ class PhotonicReservoir(TransformerMixin, Estimator):
     def _interferometers(self, n_modes: int, rng: np.random.Generator) -> np.ndarray:
         if self.unitaries is None:
             return np.array([unitary_group.rvs(n_modes, random_state=rng)] * 2)
-        pair = np.array(self.unitaries, dtype=complex)
-        if pair.shape != (2, n_modes, n_modes) or not np.allclose(
-            pair @ pair.conj().mT, np.eye(n_modes), rtol=0, atol=1e-10
-        ):
-            raise ValueError(f"unitaries must be two unitary {n_modes} x {n_modes} matrices.")
-        return pair
+        return as_unitaries(self.unitaries, n_modes)
 
     def __dir__(self) -> list[str]:
         # scikit-learn's notebook display reads every listed attribute; this one loads torch.

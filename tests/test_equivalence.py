@@ -99,6 +99,24 @@ def test_a_part_alone_in_a_pipeline_or_as_a_subclass(case):
         assert np.array_equal(outcome(clone(model).set_params(**change), parts), expected)
 
 
+@given(cases(readouts=[qh.RidgeReadout]))
+def test_a_readout_behind_another_step_is_tuned_alike(case):
+    model, parts = case
+    behind = make_pipeline(FunctionTransformer(np.negative), qh.RidgeReadout())
+    assert np.allclose(outcome(clone(model).set_params(readout=behind), parts), outcome(*case))
+
+
+def test_shot_noise_is_not_lost_behind_another_step(rough):
+    noisy, step, aware = (
+        qh.PhotonicReservoir(shots=1e4),
+        FunctionTransformer(),
+        qh.ShotNoiseReadout(),
+    )
+    for parts in [(make_pipeline(noisy, step), aware), (noisy, make_pipeline(step, aware))]:
+        with pytest.raises(ValueError, match="no other step"):
+            qh.Forecaster(*parts).fit(rough[0])
+
+
 def test_a_subclasses_own_methods_are_used(rough):
     class Amplitudes(qh.PhotonicReservoir):
         def transform(self, X):

@@ -110,6 +110,7 @@ def test_a_failed_fit_leaves_the_model_usable(rough):
         (lambda m, s: m.fit(s).predict(s[list("zyx")]), "order"),
         (lambda m, s: m.fit(s).predict(s.to_numpy()[:, :2]), "2 columns"),
         (lambda m, s: m.fit(s).predict(s.iloc[::2]), "step"),
+        (lambda m, s: m.fit(s).rollout(s.iloc[-1], 5), r"iloc\[-1:\]"),
         (lambda m, s: m.fit(s).rollout(s, 0), "n_steps"),
         (lambda m, s: m.set_params(window=0).fit(s), "window"),
         (lambda m, s: m.set_params(lags=[1]).fit(s), "lag"),

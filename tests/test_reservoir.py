@@ -198,6 +198,8 @@ def test_works_with_scikit_learn_and_pickle(X):
         ({"noise": 0.1}, "NoiseModel"),
         ({"noise": pcvl.NoiseModel(transmittance=0)}, "constant"),
         ({"noise": pcvl.NoiseModel(phase_error=0.1)}, "phase_error"),
+        ({"unitaries": pcvl.Circuit(8)}, "compute_unitary"),
+        ({"random_state": "a"}, "random_state must"),
         ({"unitaries": np.ones((2, 8, 8))}, "unitary"),
         ({"n_modes": 3, "unitaries": [np.eye(3)] * 2}, "constant"),
     ],

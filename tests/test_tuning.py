@@ -36,10 +36,12 @@ def test_processes_and_a_dask_cluster_give_the_serial_results(rough):
     train, val = rough[0].iloc[:100], rough[1].iloc[:30]
     noisy = qh.Forecaster(qh.PhotonicReservoir(4, 2, shots=1e4, noise=pcvl.NoiseModel(g2=0.1)))
 
+    grid = {"features__random_state": range(2), "features__noise": [None, pcvl.NoiseModel(g2=0.2)]}
+
     def tables(n_jobs):
-        seeds = qh.search(noisy, {"features__random_state": range(4)}, train, val, n_jobs=n_jobs)
+        seeds = qh.search(noisy, grid, train, val, n_jobs=n_jobs)
         tuned = qh.tune(train, val, max_window=2, n_jobs=n_jobs)
-        return seeds.search_, tuned.search_, tuned.rollout(val, 20)
+        return seeds.search_.astype({"features__noise": str}), tuned.search_, tuned.rollout(val, 20)
 
     serial, processes = tables(None), tables(2)
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}

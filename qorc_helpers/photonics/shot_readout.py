@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..readout import RidgeReadout
+from ..support.estimators import unwrapped
 
 
 class ShotNoiseReadout(RidgeReadout):
@@ -14,14 +15,17 @@ class ShotNoiseReadout(RidgeReadout):
     error of the shots, ``w^T C w``, added to the loss. Forecasts still use sampled features.
     """
 
-    def prepare(self, features: Any, inputs: np.ndarray, n_others: int) -> tuple[Any, dict]:
-        """The features to be fitted on, and keywords for `fit`; `n_others` exact columns follow."""
-        if not hasattr(features, "shot_covariance"):
+    def prepare(self, dynamics: Any, inputs: np.ndarray) -> tuple[Any, dict]:
+        """The features to be fitted on, and keywords for `fit`, given the circuit's inputs."""
+        features = unwrapped(dynamics.features)
+        if not hasattr(features, "shot_covariance") or unwrapped(dynamics.readout) is not self:
             raise ValueError(
-                "ShotNoiseReadout needs a PhotonicReservoir, with no other step before or after "
-                "it. Use RidgeReadout."
+                "ShotNoiseReadout needs a PhotonicReservoir, with no other step before or between "
+                "them. Use RidgeReadout."
             )
         if not features.shots:
             return features, {}
-        covariance = np.pad(features.shot_covariance(inputs), (0, n_others))
+        matrix = dynamics.inputs.matrix
+        n_exact = inputs.shape[1] if matrix is None else len(matrix)  # the window, free of noise
+        covariance = np.pad(features.shot_covariance(inputs), (0, n_exact))
         return features.without_shots(), {"noise": covariance}

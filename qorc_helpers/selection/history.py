@@ -14,7 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ..data import last_fifth
 from ..dynamics import MIN_PAIRS, Dynamics
-from ..support.estimators import unwrapped
+from ..support.estimators import steps_of
 from .inputs import checked_lags, make_inputs, room, takes_any_inputs, whole_window
 from .score import THRESHOLD, free_run_errors, score
 
@@ -39,7 +39,7 @@ def fit_dynamics(
         return fit(z, z_val, window, checked_lags(lags, window))
     cut = last_fifth(len(z))
     train, val = (z[:cut], z[cut - window - horizon + 1 :]) if z_val is None else (z, z_val)
-    tunable = takes_any_inputs(features) and has_fit_parameter(unwrapped(readout), "judge")
+    tunable = takes_any_inputs(features) and has_fit_parameter(steps_of(readout)[-1], "judge")
     if window == 1 or not tunable or len(train) < window + horizon + MIN_PAIRS:
         return fit(z, z_val, window, whole_window(window))
 

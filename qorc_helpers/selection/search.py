@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
@@ -48,25 +49,25 @@ def sweep(function: Callable, grid: Any, n_jobs: int | None = None) -> pd.DataFr
     )
 
 
-def _with_settings(model: Forecaster, settings: dict) -> Forecaster:
-    return clone(model).set_params(**clone(settings, safe=False))
-
-
-def validation_error(
-    model: Forecaster, train: Any, val: Any, steps: int | None, skip: int, /, **settings: Any
-) -> dict:
-    """Fit with these settings, and score `val` with its first `skip` rows as history only."""
-    fitted = _with_settings(model, settings).fit(train, val)
+def _error(model: Forecaster, train: Any, val: Any, steps: int | None, skip: int) -> float:
+    fitted = clone(model).fit(train, val)
     dynamics = fitted.dynamics_
     z = fitted.z_scores(val, "val")[1][skip - dynamics.window :]
     if steps is None and dynamics.horizon == 1:
-        return {"error": score(dynamics, z)}
-    return {"error": squared_errors(dynamics, z, steps_to_reach(steps, dynamics.horizon)).mean()}
+        return score(dynamics, z)
+    return squared_errors(dynamics, z, steps_to_reach(steps, dynamics.horizon)).mean()
 
 
-def refit_best(model: Forecaster, settings: dict, tried: pd.DataFrame, train: Any, val: Any) -> Any:
-    """The model with the winning settings, fitted, with the table `tried` as its `search_`."""
-    best = _with_settings(model, settings)
+def validation_errors(
+    models: list[Forecaster], train: Any, val: Any, steps: int | None, skip: int, n_jobs: int | None
+) -> np.ndarray:
+    """Fit each model, and score it on `val`, whose first `skip` rows serve as history only."""
+    error = partial(_error, train=train, val=val, steps=steps, skip=skip)
+    return sweep(error, {"model": models}, n_jobs)["result"].to_numpy()
+
+
+def refit_best(best: Any, tried: pd.DataFrame, train: Any, val: Any) -> Forecaster:
+    """Fit the winner, and give it the table `tried` as its `search_`."""
     _one_thread(best.fit, train=train, val=val)
     best.search_ = tried.sort_values("error", kind="stable", ignore_index=True)
     return best
@@ -93,10 +94,9 @@ def search(
     combinations = list(ParameterGrid(grid))
     if not combinations:
         raise ValueError("The grid is empty. Give settings to try, such as {'window': [1, 2]}.")
-    skip = max(whole_number("window", each.get("window", model.window)) for each in combinations)
-    horizons = {
-        whole_number("horizon", each.get("horizon", model.horizon)) for each in combinations
-    }
+    models = [clone(model).set_params(**clone(each, safe=False)) for each in combinations]
+    skip = max(whole_number("window", each.window) for each in models)
+    horizons = {whole_number("horizon", each.horizon) for each in models}
     least = 1 if steps is None else whole_number("steps", steps)
     distances = {horizon * steps_to_reach(least, horizon) for horizon in horizons}
     if len(distances) > 1:
@@ -105,5 +105,6 @@ def search(
             "compared. Search each alone or, to set horizon=k against horizon=1, pass steps=k."
         )
     as_series(val, "val", skip + max(distances))
-    table = sweep(partial(validation_error, model, train, val, steps, skip), grid, n_jobs)
-    return refit_best(model, combinations[table["error"].argmin()], table, train, val)
+    errors = validation_errors(models, train, val, steps, skip, n_jobs)
+    tried = pd.DataFrame(combinations).assign(error=errors)
+    return refit_best(models[errors.argmin()], tried, train, val)

@@ -1,6 +1,5 @@
 """A search over window, circuit and input scale that needs no grid."""
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from ..photonics.optics import n_occupations
 from ..reservoir import PhotonicReservoir
 from ..support.checks import Columns, as_series, whole_number
 from .inputs import whole_window
-from .search import refit_best, sweep, validation_error
+from .search import refit_best, validation_errors
 
 WINDOWS = (1, 2, 3, 4, 6, 8, 12, 16)
 SCALES = (0.02, 0.04, 0.08, 0.15, 0.3, 0.5, 0.8, 1.3)
@@ -27,14 +26,9 @@ class Candidate(NamedTuple):
     n_photons: int
     input_scale: float
 
-    def settings(self) -> dict:
-        return {
-            "window": self.window,
-            "lags": self.lags,
-            "features__n_modes": self.n_modes,
-            "features__n_photons": self.n_photons,
-            "features__input_scale": self.input_scale,
-        }
+    def model(self, random_state: int) -> Forecaster:
+        reservoir = PhotonicReservoir(self.n_modes, self.n_photons, self.input_scale, random_state)
+        return Forecaster(reservoir, window=self.window, lags=self.lags)
 
 
 def _memories(longest: int, n_columns: int) -> list[Memory]:
@@ -69,16 +63,16 @@ def tune(
     Columns.of(train).check(val, "val")
     longest = min(whole_number("max_window", max_window), n_val // 3, n_rows // 8)
     memories = _memories(longest, n_columns)
-    model = Forecaster(PhotonicReservoir(random_state=random_state))
-    error = partial(validation_error, model, train, val, None, max(memories)[0])
+    skip = max(window for window, _ in memories)
     tried: dict[Candidate, float] = {}
 
     def attempt(candidates: list[Candidate]) -> list[Candidate]:
         """Score the new candidates; return all so far, best first."""
         new = [each for each in dict.fromkeys(candidates) if each not in tried]
-        grid = [{key: [value] for key, value in each.settings().items()} for each in new]
         if new:
-            tried.update(zip(new, sweep(error, grid, n_jobs)["error"], strict=True))
+            models = [each.model(random_state) for each in new]
+            errors = validation_errors(models, train, val, None, skip, n_jobs)
+            tried.update(zip(new, errors, strict=True))
         return sorted(tried, key=tried.__getitem__)
 
     def sizes(memory: Memory, most: float = np.inf) -> list[tuple[int, int]]:
@@ -97,4 +91,4 @@ def tune(
 
     ranked = attempt([each._replace(input_scale=s) for each in ranked[:2] for s in SCALES])
     table = pd.DataFrame(list(tried)).assign(error=list(tried.values()))
-    return refit_best(model, ranked[0].settings(), table, train, val)
+    return refit_best(ranked[0].model(random_state), table, train, val)

@@ -1,5 +1,6 @@
 """Turn what users pass into clean arrays and tables, or say what is wrong with it."""
 
+from contextlib import suppress
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
@@ -28,6 +29,28 @@ def positive_number(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a positive number, not {value!r}.")
     return float(value)
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"random_state must be an integer of at least 0, or None, not {random_state!r}."
+        ) from None
+
+
+def as_unitaries(unitaries: Any, n_modes: int) -> np.ndarray:
+    """Return a pair of interferometers as one complex array."""
+    with suppress(TypeError, ValueError):
+        pair = np.array(unitaries, dtype=complex)
+        right_shape = pair.shape == (2, n_modes, n_modes)
+        if right_shape and np.abs(pair @ pair.conj().mT - np.eye(n_modes)).max() <= 1e-10:
+            return pair
+    raise ValueError(
+        f"unitaries must be two unitary {n_modes} x {n_modes} matrices, such as those from a "
+        "Perceval circuit's compute_unitary()."
+    )
 
 
 def as_matrix(data: Any, name: str = "X") -> np.ndarray:
@@ -106,6 +129,8 @@ class Columns(NamedTuple):
     def check(self, data: Any, name: str, reader: str = "the model") -> None:
         """Refuse data whose columns differ from these in name, order or number."""
         given = self.of(data)
+        if isinstance(data, pd.Series) and self.width > 1 and list(data.index) == self.labels:
+            raise ValueError(f"{name} is a row as a Series. Keep it a table, as .iloc[-1:] does.")
         if given.labels and self.labels and given.labels != self.labels:
             reordered = set(given.labels) == set(self.labels)
             if reordered or (given.named and self.named):
