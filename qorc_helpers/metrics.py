@@ -9,11 +9,12 @@ import pandas as pd
 from .data import batches, sliding
 from .dynamics import Dynamics
 from .forecaster import Forecaster, check_fitted_forecaster
-from .selection.score import THRESHOLD
+from .selection.score import THRESHOLD, steps_valid
 from .support.checks import Columns, as_series, positive_number, whole_number
 from .support.progress import progress
 from .tables.matching import true_rows
 
+CHUNK = 16
 ROOM = 45  # Lyapunov times of truth to leave after the last start, where the series allows
 
 
@@ -74,19 +75,19 @@ def valid_times(
     last = min(max(n_steps - ROOM / per_step, n_steps / 5, n_starts - 1), n_steps - 1)
     starts = np.unique(np.linspace(0, last, min(n_starts, n_steps)).astype(int))
 
-    steps_valid = np.zeros(len(starts), dtype=int)
+    lasted = np.zeros(len(starts), dtype=int)
     running, windows = np.arange(len(starts)), sliding(z, window)[starts]
-    padded = np.pad(z[window:], [(0, 16), (0, 0)], constant_values=np.nan)
-    while len(running):  # 16 steps at a time, dropping the forecasts that have failed
-        path = model.dynamics_.run(windows, 16)
-        miss = path - sliding(padded, 16)[starts[running] + steps_valid[running]]
-        valid = np.cumprod((miss**2).mean(axis=2) <= threshold**2, axis=1, dtype=bool)
-        steps_valid[running] += valid.sum(axis=1)
-        running = running[valid[:, -1]]
-        windows = np.concatenate([windows, path], axis=1)[valid[:, -1], -window:]
+    futures = sliding(np.pad(z[window:], [(0, CHUNK), (0, 0)], constant_values=np.nan), CHUNK)
+    while len(running):  # a few steps at a time, dropping the forecasts that have failed
+        path = model.dynamics_.run(windows, CHUNK)
+        miss = path - futures[starts[running] + lasted[running]]
+        gained = steps_valid(miss**2, threshold)
+        lasted[running] += gained
+        running = running[gained == CHUNK]
+        windows = np.concatenate([windows, path], axis=1)[gained == CHUNK, -window:]
 
-    times = pd.Series(steps_valid * per_step, series.index[starts + window - 1], name="valid time")
-    unfinished = starts + steps_valid == n_steps
+    times = pd.Series(lasted * per_step, series.index[starts + window - 1], name="valid time")
+    unfinished = starts + lasted == n_steps
     times.attrs["lower_bound"] = unfinished.tolist()
     if unfinished.any():
         warnings.warn(

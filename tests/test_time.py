@@ -6,11 +6,12 @@ import pytest
 
 import qorc_helpers as qh
 
+THE_30TH = pd.DateOffset(months=1, day=30)
 WAVE = np.sin(0.3 * np.arange(120))
 
 
 def wave(freq):
-    return pd.Series(WAVE, pd.date_range("2020-01-01", periods=120, freq=freq), name="v")
+    return pd.Series(WAVE, pd.date_range("2019-12-30", periods=120, freq=freq), name="v")
 
 
 def linear(series):
@@ -91,7 +92,7 @@ def test_so_it_is_for_periods_durations_and_numbers():
         linear(wave("D")).predict(pd.Series(WAVE, 0.5 * np.arange(120)))
 
 
-@pytest.mark.parametrize("freq", ["D", "B", "W", "MS", "ME", "QS", "15min"])
+@pytest.mark.parametrize("freq", ["D", "B", "W", "MS", "ME", "QS", "15min", THE_30TH])
 @pytest.mark.parametrize("n_rows", [2, 3, 5, 12])
 def test_any_short_stretch_is_continued_on_the_learnt_calendar(freq, n_rows):
     series = wave(freq)
@@ -117,6 +118,7 @@ def test_one_row_is_continued_too(index):
         wave("D").index.strftime("%d/%m/%Y"),
         wave("MS").index.strftime("%b %Y"),
         wave("D").index.date,
+        wave("5min").index.strftime("%H:%M"),
         np.arange(1900, 2020).astype(str),
         pd.MultiIndex.from_product([range(2010, 2020), range(1, 13)]),
     ],
@@ -131,6 +133,6 @@ def test_times_kept_as_labels_are_never_taken_backwards(labels):
 
 def test_text_dates_are_continued_and_unclear_ones_refused():
     series = wave("D").set_axis(wave("D").index.strftime("%Y-%m-%d"))
-    assert linear(series).rollout(series, 1).index[0] == pd.Timestamp("2020-04-30")
+    assert linear(series).rollout(series, 1).index[0] == pd.Timestamp("2020-04-28")
     with pytest.raises(ValueError, match="to_datetime"):
         qh.split(wave("MS").set_axis(wave("MS").index.strftime("%d/%m/%Y")))

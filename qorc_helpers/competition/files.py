@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from io import StringIO
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from ..tables.saving import unused
 
 # level -> the columns that are seen, and forecast
 LEVELS = {"clean": ["x", "y", "z"], "noisy": ["x", "y", "z"], "hidden": ["x", "y"]}
@@ -28,14 +29,6 @@ def load(level: str, folder: str | Path = ".") -> tuple[pd.DataFrame, list[pd.Da
     train = pd.read_csv(Path(folder, f"{level}_train.csv"), index_col="row")
     histories = pd.read_csv(Path(folder, f"{level}_histories.csv"), index_col="row")
     return train, [history[LEVELS[level]] for _, history in histories.groupby("start")]
-
-
-def unused(wanted: Path) -> Path:
-    """`wanted` or, if that name is taken, the same with a number: a-2.csv."""
-    path, numbers = wanted, count(2)
-    while path.exists():
-        path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
-    return path
 
 
 def save(forecasts: Mapping[str, Sequence[Any]], path: str | Path) -> Path:

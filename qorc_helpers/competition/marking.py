@@ -11,8 +11,10 @@ from matplotlib.figure import Figure
 
 from .. import progress
 from ..plots import STYLE
-from ..selection.score import THRESHOLD
-from .files import EXPONENT, LEVELS, read, unused
+from ..selection.score import steps_valid
+from ..tables.saving import unused
+from ..tables.tagged import as_text
+from .files import EXPONENT, LEVELS, read
 
 PAR = 75  # the points, out of 100, for matching a level's best reference model
 
@@ -20,8 +22,7 @@ PAR = 75  # the points, out of 100, for matching a level's best reference model
 def valid_times(forecasts: np.ndarray, futures: np.ndarray, std: np.ndarray) -> np.ndarray:
     """Each start's valid time, as `qorc_helpers.valid_times` defines it. NaN is a miss."""
     with np.errstate(over="ignore"):
-        close = np.mean(((forecasts - futures) / std) ** 2, axis=2) <= THRESHOLD**2
-    return np.cumprod(close, axis=1).sum(axis=1) * EXPONENT
+        return steps_valid(((forecasts - futures) / std) ** 2) * EXPONENT
 
 
 def marks_table(secret: Path, submissions: Path) -> pd.DataFrame:
@@ -87,8 +88,7 @@ def write_results(table: pd.DataFrame, folder: Path) -> Path:
     """Write marks.csv and leaderboard.png into a new folder, and return it."""
     folder = unused(folder)
     folder.mkdir()
-    formula = table["name"].str.match(r"\s*[=+@-]")  # a spreadsheet would run it
-    sheet = table.assign(name=table["name"].mask(formula, "'" + table["name"]))
+    sheet = table.assign(name=table["name"].map(as_text))
     sheet.to_csv(
         folder / "marks.csv", index=False, encoding="utf-8-sig", quoting=csv.QUOTE_NONNUMERIC
     )

@@ -16,7 +16,7 @@ from ..data import last_fifth
 from ..dynamics import MIN_PAIRS, Dynamics
 from ..support.estimators import steps_of
 from .inputs import checked_lags, make_inputs, room, takes_any_inputs, whole_window
-from .score import THRESHOLD, free_run_errors, score
+from .score import free_run_errors, score, steps_valid
 
 
 def fit_dynamics(
@@ -83,5 +83,4 @@ def _simplest_good(models: Iterator[Dynamics], val: np.ndarray, window: int) -> 
 def _valid_steps(model: Dynamics, rows: np.ndarray) -> float:
     if model.horizon != 1:
         return 0.0
-    close = free_run_errors(model, rows).mean(axis=2) <= THRESHOLD**2
-    return float(close.cumprod(axis=1).sum(axis=1).mean())
+    return float(steps_valid(free_run_errors(model, rows)).mean())

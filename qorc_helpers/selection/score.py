@@ -23,6 +23,12 @@ def steps_to_reach(distance: int | None, horizon: int) -> int:
     return distance
 
 
+def steps_valid(squared: np.ndarray, threshold: float = THRESHOLD) -> np.ndarray:
+    """From squared errors (runs, steps, columns), each run's steps before it first fails."""
+    close = squared.mean(axis=2) <= threshold**2  # NaN is not close
+    return close.cumprod(axis=1).sum(axis=1)
+
+
 def squared_errors(dynamics: Any, z: np.ndarray, steps: int = 1) -> np.ndarray:
     """(rows, columns), `steps` steps ahead. A diverged forecast is infinitely wrong."""
     predicted = dynamics.predict(z, steps)

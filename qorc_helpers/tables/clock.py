@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import pandas as pd
 
 from .calendars import future_index
-from .dates import DATE, parse_dates
+from .dates import DATE, DURATION, parse_dates
 
 
 def time_index(index: pd.Index, name: str) -> pd.Index:
@@ -42,7 +42,7 @@ def _from_labels(index: pd.Index, name: str) -> pd.Index:
     numbers = pd.to_numeric(text, errors="coerce")
     if not numbers.hasnans:
         return pd.Index(numbers)
-    if not text.str.fullmatch(DATE).all():
+    if not text.str.fullmatch(f"{DATE}|{DURATION}").all():
         return index
     try:
         return pd.Index(parse_dates(text, None), name=index.name)

@@ -59,9 +59,8 @@ def parse_dates(cells: pd.Series, date_format: str | None) -> pd.Series:
         readings = {"": pd.to_timedelta(durations, errors="coerce")}
     else:
         formats = [date_format] if date_format else _date_formats(example)
-        wordy = [
-            str(cell).isalpha() for cell in cells.tolist()
-        ]  # pandas would accept "now" and "May"
+        # pandas would accept "now" and "May"
+        wordy = [str(cell).isalpha() for cell in cells.tolist()]
         dated = cells.mask(wordy) if any(wordy) else cells
         readings = {form: _to_dates(dated, form) for form in formats}
     best = max(readings, key=lambda form: readings[form].count())

@@ -31,14 +31,17 @@ def save_series(series: pd.DataFrame | pd.Series, path: str | Path) -> Path:
     if not _plain_will_do(text, table):
         text = write_tagged(table)
 
-    wanted = path = Path(path).expanduser()
-    for number in count(2):
-        try:
-            with open(path, "x", encoding="utf-8", newline="") as file:
-                file.write(text)
-            break
-        except FileExistsError:
-            path = wanted.with_stem(f"{wanted.stem}-{number}")
+    path = unused(Path(path).expanduser())
+    with open(path, "x", encoding="utf-8", newline="") as file:
+        file.write(text)
+    return path
+
+
+def unused(wanted: Path) -> Path:
+    """`wanted` or, if that name is taken, the same with a number: a-2.csv."""
+    path, numbers = wanted, count(2)
+    while path.exists():
+        path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
     return path
 
 

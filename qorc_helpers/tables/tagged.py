@@ -16,7 +16,8 @@ TAG = re.compile(rf"(.*?) ?<({KIND})>\Z", re.DOTALL)
 FORMULA = re.compile(r"\s*[-=+@]")  # how a spreadsheet's formulas begin
 
 
-def _protect(text: str) -> str:
+def as_text(text: str) -> str:
+    """With an apostrophe in front, if a spreadsheet would calculate it or drop its own."""
     return "'" + text if FORMULA.match(text) or text.startswith("'") else text
 
 
@@ -27,9 +28,9 @@ def write_tagged(table: pd.DataFrame) -> str:
         index = index.tz_convert("UTC")
     kind = str(index.dtype) if re.fullmatch(KIND, str(index.dtype)) else "str"
     if kind == "str" or index.dtype.kind not in "iuf":
-        index = index.astype(str).fillna("").map(_protect)
-    name = f"{_protect(index.name)} <{kind}>" if index.name else f"<{kind}>"
-    table = table.set_axis(index).rename(columns=_protect)
+        index = index.astype(str).fillna("").map(as_text)
+    name = f"{as_text(index.name)} <{kind}>" if index.name else f"<{kind}>"
+    table = table.set_axis(index).rename(columns=as_text)
     return table.to_csv(index_label=name, lineterminator="\r\n")
 
 
