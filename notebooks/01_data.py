@@ -296,9 +296,10 @@ if exercises.passed(make_examples, analogue_step, to_units):
     plots.series(later, {"your forecast": forecast})
 
 # %% [markdown]
-# The analogues follow the truth for about 90 steps, between two and three Lyapunov times, and then
-# lose it. The nearest of 699 states is still a large gap away, and the butterfly does the rest. To
-# last longer we need a model that can tell what happens *between* the known states.
+# The analogues follow the truth for about 90 steps, between two and three Lyapunov times. Then they
+# slip, and soon they are on the wrong wing. The nearest of 699 states is still a large gap away,
+# and the butterfly does the rest. To last longer we need a model that can tell what happens
+# *between* the known states.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

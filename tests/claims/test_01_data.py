@@ -57,8 +57,9 @@ def test_pairs(lesson):
     assert abs(np.corrcoef(inputs[:, 0], (targets - inputs)[:, 2])[0, 1]) < 0.3
 
 
-@says("follow the truth for about 90 steps, between two and three Lyapunov times, and then lose it")
+@says("follow the truth for about 90 steps, between two and three Lyapunov times", "wrong wing")
 def test_the_lab(lesson):
     error = (((lesson.forecast - lesson.later) / lesson.std) ** 2).mean(axis=1) ** 0.5
     assert len(error) == 300 and error.iloc[0] < 1e-12
     assert 80 < np.argmax(error > 0.4) < 100 and error.iloc[150:].median() > 0.5
+    assert (lesson.forecast["x"] * lesson.later["x"]).iloc[100:200].min() < -50

@@ -81,3 +81,15 @@ def test_the_five_labs_add_up(run):
     plt.close("all")
     assert all(function.__module__ == "__main__" for function in variables["earlier"])
     assert 24 < np.median(variables["my_times"]) < 30
+
+
+@says("Now break it: try three photons, an input scale of 1, or ridge strengths that stop at 1e-10")
+@pytest.mark.parametrize(
+    "old, new", [("n_photons=4", "n_photons=3"), ("scale=0.15", "scale=1"), ("(-30,", "(-10,")]
+)
+def test_breaking_the_lab_costs_time_and_raises_nothing(run, old, new):
+    variables = dict(run.variables)
+    for cell in run.cells[-2:]:
+        exec(cell.source.replace(old, new), variables)
+    plt.close("all")
+    assert 0 < np.median(variables["my_times"]) < 20
