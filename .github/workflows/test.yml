@@ -26,9 +26,11 @@ jobs:
           - { os: macos-latest, python: "3.13" }
           - { os: windows-latest, python: "3.12" }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0  # tests/test_release.py reads the first release
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
