@@ -124,13 +124,15 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
     """For three-column data: name -> (model, grid of six settings), ready for `search`.
 
     No feature map is larger than the circuit's. ReservoirPy's NVAR is the products of one degree
-    of a window's values.
+    of a window's values. The post-selected laser is all photons entering one mode, which gives the
+    statistics of classical light.
     """
     from perceval import NoiseModel
 
     size = n_occupations(n_modes, n_photons)
     scales = [0.04, 0.08, 0.15, 0.25, 0.4, 0.6]
     photons: dict = {"n_modes": n_modes, "n_photons": n_photons, "random_state": seed}
+    one_mode = [n_photons] + [0] * (n_modes - 1)
     unlike = NoiseModel(indistinguishability=0)
     degrees = [d for d in range(1, 30) if comb(d + 3, 3) - 1 <= size]
     nvar = [(w, d) for d in (2, 3, 4) for w in (2, 3, 4) if comb(3 * w + d - 1, d) <= size]
@@ -171,6 +173,10 @@ def contenders(n_modes: int = 8, n_photons: int = 4, seed: int = 0) -> dict[str,
         ),
         "identical photons": (
             Forecaster(PhotonicReservoir(**photons)),
+            {"features__input_scale": scales},
+        ),
+        "post-selected laser": (
+            Forecaster(PhotonicReservoir(**photons, input_state=one_mode)),
             {"features__input_scale": scales},
         ),
     }

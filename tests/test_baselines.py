@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import torch
 from reservoirpy.nodes import NVAR
+from scipy.stats import multinomial
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
@@ -35,6 +36,16 @@ def test_the_nvar_contender_shows_its_readout_what_reservoirpy_would(rough):
 def test_every_contender_has_six_settings():
     sizes = {name: len(ParameterGrid(grid)) for name, (_, grid) in baselines.contenders().items()}
     assert sizes.pop("persistence") == 1 and set(sizes.values()) == {6}
+
+
+def test_the_laser_contender_is_classical_light():
+    """Its photons leave independently, each as the power of a classical wave is shared."""
+    phases = np.array([0.3, -1.2, 0.7, 0, 0])
+    laser = baselines.contenders(5, 3)["post-selected laser"][0].features
+    features = laser.set_params(input_scale=1).fit_transform([phases[:3]])[0]
+    first, second = laser.unitaries_
+    powers = abs(second @ (np.exp(1j * phases) * first[:, 0])) ** 2
+    assert np.allclose(features, multinomial.pmf(laser.outcomes_, 3, powers))
 
 
 def test_compare_and_verdict(rough):

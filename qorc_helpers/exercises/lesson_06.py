@@ -4,14 +4,35 @@ from math import comb
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import factorial
 
-from .engine import Exercise, whole
+from .engine import Exercise, numbers, unitary, whole
 
 
 def _spectrum(rng: Generator, size: int) -> tuple:
     """Three exponents in falling order. The second is near 0, on either side."""
     hundredths = [whole(rng, 40, 200), whole(rng, -20, 20), whole(rng, -2000, -300)]
     return (np.array(hundredths) / 100,)
+
+
+def _amplitudes(phases: np.ndarray, U: np.ndarray) -> np.ndarray:
+    return (U[:, 0] * np.exp(1j * phases)) @ U.T
+
+
+def _powers_and_patterns(rng: Generator, size: int) -> tuple:
+    """Powers that add up to 1 in each row, and patterns of one number of photons."""
+    even = np.full(size + 1, 1 / (size + 1))
+    hundredths = 1 + rng.multinomial(99 - size, rng.dirichlet(even * 9), whole(rng, 1, size))
+    return hundredths / 100, rng.multinomial(whole(rng, 2, size + 2), even, size + 2)
+
+
+def _products(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    return (powers[:, None] ** patterns).prod(axis=2)
+
+
+def _pattern_chances(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    orders = factorial(patterns.sum(axis=1)) / factorial(patterns).prod(axis=1)
+    return orders * _products(powers, patterns)
 
 
 EXERCISES = {
@@ -33,6 +54,46 @@ EXERCISES = {
                 lambda s: 2 + (s[0] + s[1]) / s[2]
             ),
             "Add the second exponent too; a model's is not exactly 0.": lambda s: 2 - s[0] / s[2],
+        },
+    ),
+    "exit_powers": Exercise(
+        lambda phases, U: abs(_amplitudes(phases, U)) ** 2,
+        lambda rng, size: (numbers(rng, whole(rng, 1, size), size + 2), unitary(rng, size + 2)),
+        {
+            "A power is the squared size of an amplitude: abs(amplitude) ** 2.": [
+                _amplitudes,
+                lambda phases, U: abs(_amplitudes(phases, U)),
+                lambda phases, U: _amplitudes(phases, U) ** 2,
+            ],
+            "Each wave is a row here, so U acts on it as wave @ U.T.": (
+                lambda phases, U: abs((U[:, 0] * np.exp(1j * phases)) @ U) ** 2
+            ),
+            "Light from mode 0 is the first column of U, not its first row.": (
+                lambda phases, U: abs((U[0] * np.exp(1j * phases)) @ U.T) ** 2
+            ),
+        },
+    ),
+    "pattern_chances": Exercise(
+        _pattern_chances,
+        _powers_and_patterns,
+        {
+            "That is one order of the photons. Multiply by n!, and divide by each k!.": _products,
+            "Multiply by n!, where n is the sum of a pattern.": (
+                lambda q, k: _products(q, k) / factorial(k).prod(axis=1)
+            ),
+        },
+    ),
+    "win_share": Exercise(
+        lambda mine, theirs: np.mean(np.sign(mine - theirs) + 1) / 2,
+        lambda rng, size: tuple(rng.integers(1, 3 + size, (2, 2 + 2 * size)) / 2),
+        {
+            "A tie counts as half a win.": [
+                lambda a, b: np.mean(a > b),
+                lambda a, b: np.mean(a >= b),
+            ],
+            "That is their share. The longer valid time wins.": (
+                lambda a, b: np.mean(np.sign(b - a) + 1) / 2
+            ),
         },
     ),
 }

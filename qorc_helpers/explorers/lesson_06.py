@@ -1,6 +1,7 @@
 """Lesson 6: photons and classical features on noisy data."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.preprocessing import PolynomialFeatures
@@ -16,7 +17,8 @@ from .shared import lorenz_parts, powers
 __all__ = ["observation_noise"]
 
 
-def _draw_observation_noise(figure: Figure, level: float) -> None:
+def times_under_noise(level: float) -> dict[str, pd.Series]:
+    """The valid times of three small models, trained on rows with this much noise."""
     train, val, test = lorenz_parts()
     rng = np.random.default_rng(0)
     noisy = [p + level * train.std().to_numpy() * rng.normal(size=p.shape) for p in (train, val)]
@@ -25,11 +27,15 @@ def _draw_observation_noise(figure: Figure, level: float) -> None:
         "random Fourier": RBFSampler(gamma=0.01, n_components=56, random_state=0),
         "identical photons": PhotonicReservoir(6, 3),
     }
-    times = {
-        name: valid_times(Forecaster(features).fit(*noisy), test, LORENZ_EXPONENT, 15)
+    return {
+        name: valid_times(Forecaster(features).fit(*noisy), test, LORENZ_EXPONENT)
         for name, features in maps.items()
     }
-    plots.scores(times, ax=(ax := figure.subplots()))
+
+
+def _draw_observation_noise(figure: Figure, level: float) -> None:
+    ax = figure.subplots()
+    plots.scores(times_under_noise(level), ax=ax)
     ax.set_xlim(0, 20)
     figure.subplots_adjust(left=0.2, right=0.92)
     figure.suptitle("About 56 features each; noisy training rows, clean starts")
