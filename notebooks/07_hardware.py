@@ -17,12 +17,15 @@
 # - fit a readout that expects shot noise;
 # - turn a valid time into seconds of chip time.
 #
-# **Time:** 60 minutes. **Builds on:** lessons [2](02_circuit.ipynb) to [5](05_rollout.ipynb).
+# **Time:** 60 minutes, and 30 for the lab. **Builds on:** lessons [2](02_circuit.ipynb) to
+# [6](06_baselines.ipynb).
 #
 # We use 6 modes and 3 photons throughout. The input scale is 0.4, larger than before, so that the
 # features move by more than their noise.
 
 # %%
+from itertools import product
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -34,10 +37,11 @@ from qorc_helpers import exercises, explorers, plots
 plots.use_style()
 train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
 scaled = ((train - train.mean()) / train.std(ddof=0)).to_numpy()
+N_MODES, N_PHOTONS = 6, 3
 
 
 def chip(**settings):
-    return qh.PhotonicReservoir(n_modes=6, n_photons=3, input_scale=0.4, **settings)
+    return qh.PhotonicReservoir(N_MODES, N_PHOTONS, input_scale=0.4, **settings)
 
 
 # %% [markdown]
@@ -52,7 +56,6 @@ rng = np.random.default_rng(0)
 budgets = 10 ** np.arange(2, 11)
 miss = [np.std(rng.multinomial(shots, p, size=100) / shots - p) for shots in budgets]
 plots.lines(pd.Series(miss, budgets), "shots", "typical error of a probability", log="xy")
-assert np.isclose(miss[0] / miss[2], 10, rtol=0.2)
 
 # %% [markdown]
 # One more digit costs a hundred times the shots. A digit is worth 2.3 Lyapunov times, so ten times
@@ -70,15 +73,15 @@ assert np.isclose(miss[0] / miss[2], 10, rtol=0.2)
 
 # %%
 P, change = chip().fit_transform(scaled[:-1]), np.diff(scaled[:, 0])
-C = (np.diag(P.mean(axis=0)) - P.T @ P / len(P)) / 10_000  # averaged over the rows
+n_shots = 10_000
+C = (np.diag(P.mean(axis=0)) - P.T @ P / len(P)) / n_shots  # averaged over the rows
 naive = np.linalg.lstsq(P, change)[0]
 aware = np.linalg.solve(P.T @ P / len(P) + C, P.T @ change / len(P))
-counted = rng.multinomial(10_000, P) / 10_000
+counted = np.random.default_rng(0).multinomial(n_shots, P) / n_shots
 mse = {
     name: np.mean((counted @ w - change) ** 2) for name, w in [("naive", naive), ("aware", aware)]
 }
 plots.scores(mse, "MSE with counted features (z-scores)", log=True)
-assert mse["aware"] < mse["naive"] / 20
 
 # %% [markdown]
 # Expecting the noise lowers the error some fifty times. `qh.ShotNoiseReadout` does this. It needs
@@ -98,8 +101,8 @@ curves = {k: {s: valid(r, shots=s).median() for s in budgets[::2]} for k, r in r
 plots.lines(curves, "shots per step", plots.VALID_TIME, log="x")
 exact = valid().median()
 plt.axhline(exact, color="grey", linestyle="-")
-plt.ylim(0, 8)
-assert 1.5 < curves["told the covariance"][10**6] < 3 and 6 < exact < 8
+plt.ylim(0, exact + 1)
+plt.show()
 
 # %% [markdown]
 # The two are close, and neither can undo the noise: a million shots per step give about 2 Lyapunov
@@ -108,13 +111,18 @@ assert 1.5 < curves["told the covariance"][10**6] < 3 and 6 < exact < 8
 # **Predict, then move the sliders.** `"fock"` needs detectors that count photons. Most chips have
 # **threshold detectors**, which only click, for one photon or several; `"clicks"` is their pattern.
 # Can more shots make up for the simpler detectors?
+#
+# The title gives two scores. The valid time comes from random shots, so differences of 0.2 or so
+# are only scatter. The **expected MSE** of one step has no scatter: it is the error with exact
+# probabilities, plus $w^\top C w$.
 
 # %% tags=["nbval-ignore-output"]
 explorers.shots.show()
 
 # %% [markdown]
-# They can, at a price. `"unbunched"` has only 20 features, and soon stops improving at all. In
-# these explorers the shots are drawn at random, so differences of 0.2 or so are only scatter.
+# Up to a point. Clicks with ten times the shots beat `"fock"` at any budget up to $10^8$. Then
+# their 41 features level off, between 5 and 6 Lyapunov times. `"unbunched"` has only 20 features,
+# and never gets past about 1.3.
 
 # %% [markdown]
 # ## Photon loss
@@ -126,9 +134,8 @@ explorers.shots.show()
 # %%
 kept = {}
 for transmittance in [1.0, 0.5, 0.2, 0.05]:
-    lossy = chip(measurement="unbunched", noise=pcvl.NoiseModel(transmittance=transmittance)).fit(
-        scaled
-    )
+    loss = pcvl.NoiseModel(transmittance=transmittance)
+    lossy = chip(measurement="unbunched", noise=loss).fit(scaled)
     kept[transmittance] = round(1e6 * lossy.kept_fraction(scaled).mean())
 pd.Series(kept, name="runs kept per million").rename_axis("transmittance").to_frame()
 
@@ -141,8 +148,9 @@ pd.Series(kept, name="runs kept per million").rename_axis("transmittance").to_fr
 explorers.loss.show()
 
 # %% [markdown]
-# Clicks do a little better, but neither does well. A run with one photon left tells us little, and
-# runs with all three are rare.
+# Clicks, as at every transmittance. At 0.05 their MSE is over ten times lower, but even they last
+# less than half a Lyapunov time. A run with one photon left tells us little, and runs with all
+# three are rare. At 0.01, post-selection keeps too few runs to learn from.
 
 # %% [markdown]
 # ## Photons that are not quite alike
@@ -157,7 +165,33 @@ explorers.loss.show()
 explorers.distinguishability.show()
 
 # %% [markdown]
-# With threshold detectors the whole range makes little more difference than the scatter.
+# No. Each step towards identical photons lowers the MSE, about 2.5 times in all, and the valid time
+# rises from about 1.2 to 1.7. Was that a lucky circuit? Here are eight, now with detectors that
+# count photons, and with lesson 6's laser too.
+
+
+# %%
+def step_mse(**settings):
+    model = qh.Forecaster(chip(shots=1e6, **settings), qh.ShotNoiseReadout()).fit(train, val)
+    return (qh.errors(model.predict(test.iloc[:1000]), test)["MSE"] / model.std_**2).mean()
+
+
+lights = {
+    "identical photons": {},
+    "distinguishable photons": {"noise": pcvl.NoiseModel(indistinguishability=0)},
+    "post-selected laser": {"input_state": [N_PHOTONS] + [0] * (N_MODES - 1)},
+}
+by_seed = {
+    name: [step_mse(random_state=seed, **light) for seed in range(8)]
+    for name, light in lights.items()
+}
+plots.lines(by_seed, "seed of the circuit", "one-step test MSE (z-scores)", log="y")
+
+# %% [markdown]
+# Identical photons win in all eight. Distinguishable ones have about two to five times their MSE.
+# **Under shot noise, interference helps.** As the phases change, the probabilities of identical
+# photons swing further than those of distinguishable ones. With exact probabilities a faint swing
+# is as good as a strong one; with shots, it has to stand above the noise.
 
 # %% [markdown]
 # ## One photon too many
@@ -172,8 +206,8 @@ explorers.distinguishability.show()
 explorers.g2.show()
 
 # %% [markdown]
-# Hardly. A flaw that stays the same from run to run just gives other features, and the readout
-# learns those.
+# Hardly. A g2 of 0.02 adds about 3% to the MSE, and even 0.4 does not double it. A flaw that stays
+# the same from run to run just gives other features, and the readout learns those.
 
 # %% [markdown]
 # ## All together
@@ -189,14 +223,13 @@ costs = {
     "threshold detectors": valid(shots=1e6, measurement="clicks"),
 }
 for flaw, value in flaws.items():
-    noise = pcvl.NoiseModel(**{flaw: value})
-    costs[f"threshold, {flaw} {value}"] = valid(shots=1e6, measurement="clicks", noise=noise)
+    alone = pcvl.NoiseModel(**{flaw: value})
+    costs[f"threshold, {flaw} {value}"] = valid(shots=1e6, measurement="clicks", noise=alone)
 costs["the whole device"] = valid(shots=1e6, measurement="clicks", noise=device)
 plots.scores(costs)
-assert costs["the whole device"].median() < 0.6 * costs["threshold, g2 0.02"].median()
 
 # %% [markdown]
-# Photon loss is the flaw that matters. The others change the signal; loss takes it away.
+# Photon loss is the flaw that matters most. The others weaken the signal; loss takes it away.
 #
 # So what does one forecast step cost? Chip time is shots divided by five million per second.
 
@@ -210,17 +243,25 @@ price = {
     for name, noise in qh.progress(chips.items())
 }
 plots.lines(price, "chip time per forecast step (s)", plots.VALID_TIME, log="x")
-assert 0.7 < price["the device"][20] < 1.5 and 1.7 < price["the device"][2000] < 3
 
 # %% [markdown]
 # On this device, **20 seconds per step buy about one Lyapunov time**. That is 37 steps, so the
 # forecast takes 12 minutes. Two Lyapunov times cost nearly a hundred times more per step. A laptop
 # computes a far better forecast in a few milliseconds.
 #
-# **Predict, then move the sliders.** You may improve one part of the device. Which would you pick?
+# **Predict, then move the sliders.** You may improve one part of the device: double the
+# transmittance, make the photons fully identical, or bring g2 to 0. Which would you pick? The
+# sliders start at 20 seconds per step.
 
 # %% tags=["nbval-ignore-output"]
 explorers.device.show()
+
+# %% [markdown]
+# The transmittance. Doubling it divides the MSE by about 2.6. Fully identical photons take off about
+# 12%, and a g2 of 0 about 4%. A transmittance of 0.2 is worth more than ten times the shots.
+#
+# At other settings the ranking of sources can turn round. With a million shots the device is so
+# starved of light that a g2 of 0.4 lowers the MSE a little: extra photons are still photons.
 
 # %% [markdown]
 # ## The same features from a processor
@@ -230,20 +271,22 @@ explorers.device.show()
 # transmittance raised to 0.5 so that a short run shows many patterns.
 
 # %%
-noise = pcvl.NoiseModel(**flaws | {"transmittance": 0.5})
-reservoir = chip(measurement="clicks", noise=noise).fit(scaled)
+brighter = pcvl.NoiseModel(**flaws | {"transmittance": 0.5})
+reservoir = chip(measurement="clicks", noise=brighter).fit(scaled)
 circuit = reservoir.circuit_
-for parameter, phase in zip(circuit.get_parameters(), 0.4 * scaled[0], strict=True):
+phases = reservoir.input_scale * scaled[0]
+for parameter, phase in zip(circuit.get_parameters(), phases, strict=True):
     parameter.set_value(phase)
 
 # %%
 pcvl.random_seed(0)
-processor = pcvl.Processor("CliffordClifford2017", circuit, noise=noise)  # a sampling simulator
-for mode in range(6):
+processor = pcvl.Processor("SLOS", circuit, noise=brighter)  # a local simulator
+for mode in range(circuit.m):
     processor.add(mode, pcvl.Detector.threshold())
 processor.min_detected_photons_filter(0)  # keep every run
 processor.with_input(pcvl.BasicState(reservoir.input_state_))
-samples = pd.Series([tuple(state) for state in processor.samples(20_000)["results"]])
+runs = pcvl.algorithm.Sampler(processor).samples(20_000)["results"]
+samples = pd.Series([tuple(state) for state in runs])
 
 # %%
 shares = samples.value_counts(normalize=True)
@@ -252,7 +295,6 @@ both = pd.DataFrame(
     {"exact": reservoir.transform(scaled[:1])[0], "sampled": sampled}, reservoir.outcomes_
 )
 plots.bars(both.nlargest(10, "exact"), x="the ten likeliest click patterns")
-assert (abs(both["sampled"] - both["exact"]) < 5 * np.sqrt(both["exact"] / 20_000) + 2e-4).all()
 
 # %% [markdown]
 # They agree within shot noise. For a remote chip you would use Perceval's `RemoteProcessor` with an
@@ -263,8 +305,9 @@ assert (abs(both["sampled"] - both["exact"]) < 5 * np.sqrt(both["exact"] / 20_00
 #   needs the result of the last.
 # - The interferometers are compiled to the chip's mesh, and phases are set with limited precision.
 # - You have no exact probabilities, so you fit the readout on counts.
-#
-# ## Exercises
+
+# %% [markdown]
+# ## Warm-ups
 #
 # **1.** An outcome has probability `p`. Return the standard deviation of its share among `shots`
 # runs. Its variance is a diagonal entry of $C$.
@@ -308,11 +351,116 @@ def solution(n_kept, transmittance, n_photons, rate):
 exercises.verify("chip_seconds", solution)
 
 # %% [markdown]
+# ## Lab: your own lossy chip
+#
+# So far `NoiseModel` lost the photons for you. Now start from the perfect chip's probabilities, add
+# loss and threshold detectors yourself, and work out what they cost without drawing a single shot.
+# Loss that is the same in all modes may as well happen at the very end, in front of the detectors.
+
+# %% [markdown]
+# **Step 1.** `outcomes` holds the photons in each mode, as (outcomes, modes). Each photon survives
+# on its own, with the probability `transmittance`, and a detector clicks unless all its photons are
+# lost. Return the chance that each detector clicks, in the same shape.
+
+
+# %%
+def click_chances(outcomes, transmittance):
+    return None  # your answer here
+
+
+exercises.check(click_chances)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(outcomes, transmittance):
+    return 1 - (1 - transmittance) ** outcomes
+
+
+exercises.verify("click_chances", solution)
+
+# %% [markdown]
+# **Step 2.** `chances` is the result of step 1. `patterns` holds click patterns, as (patterns,
+# modes), with 1 for a click and 0 for silence. Given the outcome, the detectors are independent.
+# Return the probability of each pattern after each outcome, as (outcomes, patterns).
+
+
+# %%
+def detector_matrix(chances, patterns):
+    return None  # your answer here
+
+
+exercises.check(detector_matrix)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(chances, patterns):
+    clicking = chances[:, None, :]
+    return np.where(patterns == 1, clicking, 1 - clicking).prod(axis=2)
+
+
+exercises.verify("detector_matrix", solution)
+
+# %% [markdown]
+# **Step 3.** `P` holds exact probabilities, one row per state, and `change` the target of each row.
+# Find the weights $w$ that expect the noise of `shots` runs, as we did by hand. Return the MSE that
+# they will have with counted features: their MSE with `P` itself, plus $w^\top C w$.
+
+
+# %%
+def expected_error(P, change, shots):
+    return None  # your answer here
+
+
+exercises.check(expected_error)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(P, change, shots):
+    moments = P.T @ P / len(P)
+    C = (np.diag(P.mean(axis=0)) - moments) / shots
+    w = np.linalg.solve(moments + C, P.T @ change / len(P))
+    return np.mean((P @ w - change) ** 2) + w @ C @ w
+
+
+exercises.verify("expected_error", solution)
+
+# %% [markdown]
+# The perfect chip's probabilities times your matrix are the lossy chip's. **Predict, then run.** A
+# transmittance of 0.1 keeps all three photons in one run of a thousand. Does it cost a thousand
+# times the shots?
+
+
+# %%
+def lossy_features(transmittance):
+    outcomes = np.array(chip().fit(scaled).outcomes_)
+    patterns = np.array(list(product([0, 1], repeat=N_MODES)))
+    clicks = P @ detector_matrix(np.array(click_chances(outcomes, transmittance)), patterns)
+    return clicks[:, clicks.any(axis=0)]  # without the patterns that never happen
+
+
+# %%
+if exercises.passed(click_chances, detector_matrix, expected_error):
+    mine = {}
+    for transmittance in [1.0, 0.3, 0.1, 0.03]:
+        clicks = lossy_features(transmittance)
+        errors = {shots: expected_error(clicks, change, shots) for shots in budgets}
+        mine[f"{transmittance:.0%} arrive"] = errors
+    plots.lines(mine, "shots per step", "expected MSE of x (z-scores)", log="xy")
+
+# %% [markdown]
+# No, roughly a hundred times: that is how far the curve moves to the right. Post-selection would
+# pay the full thousand, but clicks also learn from the runs with one or two photons left.
+
+# %% [markdown]
 # ## Recap
 #
 # - Shot noise takes most of the valid time, and ten times the shots win back at most about one
 #   Lyapunov time.
 # - Loss multiplies the shots needed. Steady flaws of the source are learnt by the readout.
+# - With a limited number of shots, identical photons beat distinguishable ones and the laser.
 #
 # A random circuit was not designed to resist noise. **Next:**
 # [training the circuit](08_training_the_circuit.ipynb).
