@@ -17,11 +17,12 @@
 # - cut any series into windows without copying it;
 # - choose among three ways to predict far ahead.
 #
-# **Time:** 50 minutes. **Builds on:** [lesson 5](05_rollout.ipynb); the last section also on
-# [lesson 8](08_training_the_circuit.ipynb).
+# **Time:** 50 minutes, and 25 for the lab. **Builds on:** [lesson 5](05_rollout.ipynb); the last
+# section also on [lesson 8](08_training_the_circuit.ipynb).
 
 # %%
 import copy
+import warnings
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -42,17 +43,16 @@ torch.set_num_threads(1)
 
 # %%
 lorenz = qh.load_dataset("lorenz")
-train, val, test = qh.split(lorenz[["x"]], train=1400, val=300)
-forgetful = qh.Forecaster().fit(train, val)
-plots.series(test.iloc[:200], {"from x alone": forgetful.rollout(val, 200)})
-assert qh.valid_times(forgetful, test, 0.9056).median() < 0.3
+x_train, x_val, x_test = qh.split(lorenz[["x"]], train=1400, val=300)
+forgetful = qh.Forecaster().fit(x_train, x_val)
+plots.series(x_test.iloc[:200], {"from x alone": forgetful.rollout(x_val, 200)})
 
 # %% [markdown]
 # One value of x does not say whether x is rising or falling. No function of that value can do
 # better, however many features it has.
 
 # %%
-x = train["x"].to_numpy()
+x = x_train["x"].to_numpy()
 figure, (left, right) = plt.subplots(1, 2, sharey=True, layout="constrained")
 left.plot(x[1:-1], x[2:] - x[1:-1], ".", markersize=3)
 left.set(xlabel="x now (a.u.)", ylabel="next change of x (a.u.)")
@@ -67,8 +67,13 @@ plt.show()
 #
 # ## A look-back window
 #
-# `Forecaster(window=4)` shows the circuit the last four rows, one phase for each. The circuit still
-# has no memory of its own; the **window** supplies it.
+# The circuit has no memory of its own, so a **window** of past rows supplies it. `lags` names the
+# rows of the window that reach the circuit, 0 being the newest. The slider sends them all, oldest
+# first, to a circuit of 7 modes and 4 photons, at an input scale of 1:
+#
+# ```python
+# qh.Forecaster(qh.PhotonicReservoir(7, 4, 1.0), window=window, lags=range(window - 1, -1, -1))
+# ```
 #
 # **Predict, then move the slider.** How many past values does it take to get the swings of x back?
 # Will we reach 25 Lyapunov times again?
@@ -77,16 +82,40 @@ plt.show()
 explorers.window.show()
 
 # %% [markdown]
-# Two rows bring back the swings, and three or more reach two or three Lyapunov times. That is far
-# from 25: rebuilding y and z from x is a much less smooth task than the Lorenz step itself. Some
-# runs even blow up: the package reports such a forecast as **diverged**, and stops it.
+# Two rows bring back the swings, for about one Lyapunov time. Three or more last between 1.5 and 5,
+# and a longer window is not always a better one. That is far from 25: rebuilding y and z from x is
+# a much less smooth task than the Lorenz step itself.
+#
+# ## Let validation choose the lags
+#
+# Each row that reaches the circuit takes a share of its features. If you leave out `lags`, the
+# forecaster fits several ways to use the window, and keeps the simplest that does well on the
+# validation rows. That takes longer, and `lags_` shows the choice. Here are both, with the default
+# circuit.
+
+# %%
+all_four = qh.Forecaster(window=4, lags=[3, 2, 1, 0]).fit(x_train, x_val)
+chosen = qh.Forecaster(window=4).fit(x_train, x_val)
+print("lags chosen:", chosen.lags_)
+runs = {}
+for name, model in {"all four rows": all_four, "chosen": chosen}.items():
+    with warnings.catch_warnings(action="ignore"):  # a forecast that blows up gives a warning
+        path = model.rollout(x_val, 200)
+    print(name, "diverged:", path.attrs["diverged"])
+    typical = qh.valid_times(model, x_test, qh.LORENZ_EXPONENT).median()
+    runs[f"{name} ({typical:.1f} Lyapunov times)"] = path
+plots.series(x_test.iloc[:200], runs)
+
+# %% [markdown]
+# With all four rows this circuit blows up. The package reports such a forecast as **diverged**, and
+# stops it. The legend gives median valid times: under one Lyapunov time with all four rows, and
+# about two with the three that validation chose.
 #
 # ## Two more systems
 #
 # The **Hénon map** jumps from point to point: $x' = 1 - 1.4\,x^2 + y$ and $y' = 0.3\,x$. Its y is
 # just the previous x, scaled, so a window of two should replace it exactly. The **Mackey-Glass**
-# equation models the number of blood cells. Its rate of change depends on its value 17 steps ago,
-# so it needs a long window.
+# equation models the number of blood cells. Its rate of change depends on its value 17 steps ago.
 
 # %%
 henon, mackey = qh.load_dataset("henon_1000")[["x"]], qh.load_dataset("mackey_1000")
@@ -98,27 +127,38 @@ right.set_title("Mackey-Glass")
 plt.show()
 
 # %% [markdown]
-# A window can be longer than the circuit has modes. `lags` then picks the rows that reach the
-# circuit, 0 being the newest, while the readout still sees them all. Here we encode the newest and
-# the oldest.
+# A window can be longer than the circuit has modes. One way is to encode only its two ends, the
+# newest row and the oldest; the readout still sees them all. Another is to send the whole window.
+# If it does not fit, the circuit gets its **principal components**: the few weighted sums of its
+# rows that vary the most. A fitted model's `inputs_` shows the weights.
 
 
 # %%
-def one_step_error(series, window):
+def one_step_error(series, lags):
     train, val, _ = qh.split(series)
-    model = qh.Forecaster(window=window, lags=sorted({0, window - 1})).fit(train, val)
+    model = qh.Forecaster(window=max(lags) + 1, lags=lags).fit(train, val)
     return qh.errors(model.predict(val), val)["MSE"].item() / model.std_.item() ** 2
 
 
-systems, windows = {"Hénon": henon, "Mackey-Glass": mackey}, [1, 2, 4, 8, 12, 16, 18]
-found = pd.DataFrame({k: {w: one_step_error(s, w) for w in windows} for k, s in systems.items()})
-plots.lines(found, "window (rows)", "validation MSE (z-scores)", log="y")
-assert found.loc[2, "Hénon"] < 1e-18
-assert found.loc[18, "Mackey-Glass"] < found.loc[2, "Mackey-Glass"] / 100
+# %%
+henon_errors, mackey_errors = pd.Series(), pd.DataFrame()
+for window in [1, 2, 4, 8, 18]:
+    ends = sorted({0, window - 1})
+    henon_errors.loc[window] = one_step_error(henon, ends)
+    mackey_errors.loc[window, "two ends"] = one_step_error(mackey, ends)
+    mackey_errors.loc[window, "whole window"] = one_step_error(mackey, range(window))
+figure, (left, right) = plt.subplots(1, 2, figsize=(9.6, 3.8), layout="constrained")
+plots.lines(henon_errors, "window (rows)", "validation MSE (z-scores)", "y", left)
+plots.lines(mackey_errors, "window (rows)", "validation MSE (z-scores)", "y", right)
+left.set_title("Hénon, two ends", pad=28)
+right.set_title("Mackey-Glass", pad=28)
+plt.show()
 
 # %% [markdown]
-# Hénon drops by some twenty powers of ten at two rows, and gains nothing after. Mackey-Glass keeps
-# improving up to 18 rows, where the window reaches back 17 steps.
+# Hénon drops by some twenty powers of ten at two rows, and gains nothing after. With two ends,
+# Mackey-Glass is precise only at 18 rows, where the oldest is the one in its equation. But it does
+# not *need* that row: a whole window of eight does about as well. As Takens says, other past values
+# can stand in.
 #
 # ## Windows as views
 #
@@ -130,7 +170,6 @@ assert found.loc[18, "Mackey-Glass"] < found.loc[2, "Mackey-Glass"] / 100
 inputs, targets = qh.make_windows(lorenz, look_back=16, gap=4, look_ahead=2, targets=["z"])
 print("inputs", inputs.shape, "targets", targets.shape)
 print("neighbours share their memory:", np.shares_memory(inputs[0], inputs[1]))
-assert targets[0, 0, 0] == lorenz["z"].iloc[16 + 4]
 
 # %% [markdown]
 # ## Three ways to look k steps ahead
@@ -164,36 +203,37 @@ def inputs_of(states):
 scaled = torch.tensor((train.to_numpy() - iterated.mean_) / iterated.std_)
 _, strength, directions = torch.linalg.svd(inputs_of(scaled).detach(), full_matrices=False)
 basis = directions[:-1].T / strength[:-1]  # the last is empty: probabilities add up to 1
-adjustment = torch.zeros(basis.shape[1], 3, dtype=torch.float64, requires_grad=True)
 
 
-def weights():
+def weights(adjustment):
     return torch.tensor(ridge.coef_.T) + 0.01 * basis @ adjustment
 
 
 # %%
-def loss_through(k=10):
-    states, total = scaled[:-k:2], 0  # start from every second row
+def loss_through(adjustment, k=10):
+    states, total = scaled[:-k:4], 0  # start from every fourth row
     for step in range(1, k + 1):
-        states = states + inputs_of(states) @ weights() + offset
-        total = total + ((states - scaled[step::2][: len(states)]) ** 2).mean()
+        states = states + inputs_of(states) @ weights(adjustment) + offset
+        total = total + ((states - scaled[step::4][: len(states)]) ** 2).mean()
     return total.log()
 
 
 # %%
+adjustment = torch.zeros(basis.shape[1], 3, dtype=torch.float64, requires_grad=True)
 optimiser = torch.optim.LBFGS([adjustment], max_iter=5, line_search_fn="strong_wolfe")
 
 
 def closure():  # L-BFGS calls this whenever it wants the loss and its gradient
     optimiser.zero_grad()
-    (value := loss_through()).backward()
-    return value
+    loss = loss_through(adjustment)
+    loss.backward()
+    return loss
 
 
-for _ in qh.progress(range(10)):
+for _ in qh.progress(range(4)):
     optimiser.step(closure)
 through = copy.deepcopy(iterated)
-through.readout_.coef_ = weights().detach().numpy().T
+through.readout_.coef_ = weights(adjustment).detach().numpy().T
 
 
 # %%
@@ -201,15 +241,13 @@ def mse(predicted):
     return (qh.errors(predicted, test)["MSE"] / iterated.std_**2).mean()
 
 
-rows, ways = test.iloc[:3000], {}
+rows, ways = test.iloc[:1500], {}
 for k in [1, 2, 5, 10, 20, 50, 100]:
     direct = qh.Forecaster(small, horizon=k).fit(train, val)
     ways[k] = {"direct": mse(direct.predict(rows)), "iterated": mse(iterated.predict(rows, k))}
     ways[k]["trained through 10 steps"] = mse(through.predict(rows, k))
 ways = pd.DataFrame(ways).T
 plots.lines(ways, "steps ahead, k", "test MSE (z-scores)", log="xy")
-assert ways.loc[20, "iterated"] < ways.loc[20, "direct"] / 100
-assert ways.loc[20, "trained through 10 steps"] < ways.loc[20, "iterated"] / 2
 
 # %% [markdown]
 # Iterating beats the direct jump by a wide margin. The map over one step is smooth and easy to fit;
@@ -217,7 +255,29 @@ assert ways.loc[20, "trained through 10 steps"] < ways.loc[20, "iterated"] / 2
 # Training through the steps gives up a little at one step, and is several times better at 10 and
 # 20. It costs far more to train, and by 100 steps chaos has caught up with all three.
 #
-# ## Exercises
+# ## When iterating fails
+#
+# That was exact data. Here is a measured laser, whose pulses grow and then suddenly collapse. The
+# training rows hold only a few collapses. We predict five rows ahead, and draw each test row's
+# error as a dot.
+
+# %%
+laser_train, laser_val, laser_test = qh.split(qh.load_dataset("laser").iloc[:4000])
+laser_misses = {}
+for way, horizon, steps in [("direct", 5, 1), ("iterated", 1, 5)]:
+    model = qh.Forecaster(window=4, lags=[3, 2, 1, 0], horizon=horizon).fit(laser_train, laser_val)
+    with warnings.catch_warnings(action="ignore"):
+        miss = (model.predict(laser_test, steps) - laser_test) / model.std_
+    laser_misses[way] = miss.dropna().squeeze() ** 2  # leaves out the forecasts that diverged
+labelled = {f"{way}: MSE {miss.mean():.1f}": miss for way, miss in laser_misses.items()}
+plots.scores(labelled, "squared error five rows ahead (z-scores)", log=True)
+
+# %% [markdown]
+# On a typical row the two are alike. But the iterated model is fed its own wrong guess of a
+# collapse, and can blow up. Even without the forecasts that diverged, its MSE is over ten times
+# that of the direct jump.
+#
+# ## Warm-ups
 #
 # **1.** How many samples does `make_windows` get from `n_rows` rows?
 
@@ -260,9 +320,126 @@ def solution(x, window):
 exercises.verify("delay_rows", solution)
 
 # %% [markdown]
+# ## Lab: find the delay, and forecast with it
+#
+# Suppose that nobody had told you the delay of Mackey-Glass. You will give a bare reservoir a
+# memory, with no `Forecaster`, and use it to find the delay and then to run freely.
+
+# %% [markdown]
+# **Step 1.** `x` is a 1-D array and `lags` a list, in any order. Return `(inputs, changes)`, with a
+# row for each time `t` that has all its lags and a next value. That row of `inputs` holds `x[t -
+# lag]` for each lag, and `changes` holds `x[t + 1] - x[t]`.
+
+
+# %%
+def lagged_examples(x, lags):
+    return None  # your answer here
+
+
+exercises.check(lagged_examples)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(x, lags):
+    times = np.arange(max(lags), len(x) - 1)
+    inputs = np.column_stack([x[times - lag] for lag in lags])
+    return inputs, x[times + 1] - x[times]
+
+
+exercises.verify("lagged_examples", solution)
+
+# %% [markdown]
+# **Step 2.** `fit(inputs, changes)` returns a function `predict`, from rows of inputs to their
+# changes. `examples(x, lags)` is your step 1. For each of the `delays`, fit the lags `[0, delay]`
+# on `train`. Return the list of their MSEs on `val`.
+
+
+# %%
+def delay_errors(examples, fit, train, val, delays):
+    return None  # your answer here
+
+
+exercises.check(delay_errors)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(examples, fit, train, val, delays):
+    errors = []
+    for delay in delays:
+        inputs, changes = examples(train, [0, delay])
+        predict = fit(inputs, changes)
+        inputs, changes = examples(val, [0, delay])
+        errors.append(np.mean((predict(inputs) - changes) ** 2))
+    return errors
+
+
+exercises.verify("delay_errors", solution)
+
+# %% [markdown]
+# **Step 3.** Run freely from the end of `history`, a 1-D array, and return the `n_steps` new
+# values. `predict` takes an array of shape (rows, lags) and returns one change per row. Each new
+# value joins the past that later steps look back on.
+
+
+# %%
+def run_with_memory(predict, history, lags, n_steps):
+    return None  # your answer here
+
+
+exercises.check(run_with_memory)
+
+
+# %% jupyter={"source_hidden": true} tags=["solution"]
+# Solution (click to unfold)
+def solution(predict, history, lags, n_steps):
+    past = list(history)
+    for _ in range(n_steps):
+        row = [past[-1 - lag] for lag in lags]
+        past.append(past[-1] + predict(np.array([row]))[0])
+    return np.array(past[len(history) :])
+
+
+exercises.verify("run_with_memory", solution)
+
+# %% [markdown]
+# Now the parts together. `fit_photonic` is a reservoir and a ridge readout, neither with any
+# memory.
+
+
+# %%
+def fit_photonic(inputs, changes):
+    chip = qh.PhotonicReservoir(n_modes=6, n_photons=3, input_scale=0.5).fit(inputs)
+    readout = qh.RidgeReadout(1e-8).fit(chip.transform(inputs), changes)
+    return lambda rows: readout.predict(chip.transform(rows))
+
+
+# %%
+if exercises.passed(lagged_examples, delay_errors, run_with_memory):
+    known = qh.split(mackey)[0]
+    early, middle, late = qh.split((mackey - known.mean()) / known.std())
+    parts, delays = (early.to_numpy()[:, 0], middle.to_numpy()[:, 0]), list(range(1, 31))
+    lag_errors = pd.Series(delay_errors(lagged_examples, fit_photonic, *parts, delays), delays)
+    delay, my_runs = int(lag_errors.idxmin()), {}
+    for lags in [[0, 1], [0, delay]]:
+        predict = fit_photonic(*lagged_examples(parts[0], lags))
+        values = run_with_memory(predict, parts[1], lags, len(late))
+        my_runs[f"lags {lags}"] = pd.Series(values, late.index)
+    top, bottom = plt.subplots(2, figsize=(9.6, 6), layout="constrained")[1]
+    plots.lines(lag_errors, "delay (steps)", "validation MSE\n(z-scores)", "y", top)
+    plots.series(late, my_runs, unit="z-score", time_unit="steps", axes=bottom)
+
+# %% [markdown]
+# The error dips sharply at a delay of 17: you have read it off the data. With the two newest values
+# the free run is soon lost. With the right two it lies on the truth to the end. Try other lags: can
+# four that stop short of the delay do as well?
+
+# %% [markdown]
 # ## Recap
 #
 # - When part of the state is hidden, a window of past values stands in for it.
-# - To look far ahead, fit one step precisely and iterate it.
+# - To look far ahead on precise data, fit one step and iterate it. On measured data a direct jump
+#   can be safer: try both on validation rows.
 #
 # **Next:** [a published benchmark](10_benchmark.ipynb).

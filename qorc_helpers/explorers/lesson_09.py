@@ -13,7 +13,8 @@ __all__ = ["window"]
 
 def _draw_window(figure: Figure, window: int) -> None:
     train, val, test = split(dataset("lorenz")[["x"]], 1400, 300)
-    model = Forecaster(PhotonicReservoir(7, 4, 1.0), window=window).fit(train, val)
+    lags = range(window - 1, -1, -1)
+    model = Forecaster(PhotonicReservoir(7, 4, 1.0), window=window, lags=lags).fit(train, val)
     draw_forecasts(figure, {"forecast from x alone": model}, val, test, 300, 50)
 
 
