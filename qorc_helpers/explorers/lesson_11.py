@@ -16,7 +16,8 @@ def _draw_steps_ahead(figure: Figure, steps: int, model: Forecaster, test: pd.Da
     predicted = quietly(model.predict, test.iloc[end - 220 : end], steps).iloc[-150:]
     paths = {f"predicted, {steps} ahead": predicted}
     plots.series(test.iloc[end - 150 : end, :1], paths, time_unit="rows", axes=figure.subplots())
-    figure.suptitle(f"{predicted.iloc[:, 0].isna().sum()} of these 150 forecasts diverged")
+    n_lost = predicted.iloc[:, 0].isna().sum()
+    figure.suptitle(f"{n_lost} of these {len(predicted)} forecasts diverged")
 
 
 steps_ahead = Explorer(_draw_steps_ahead, steps=Slider("rows ahead", [1, 2, 5, 10, 20, 40], 1))
