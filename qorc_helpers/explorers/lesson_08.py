@@ -12,12 +12,15 @@ from .shared import draw_forecasts, lorenz_parts, powers
 __all__ = ["equal_shots"]
 
 
+def fit_at(shots: float, reservoir: PhotonicReservoir) -> Forecaster:
+    """The same circuit with another number of shots, and a readout that expects them."""
+    model = Forecaster(clone(reservoir).set_params(shots=shots), ShotNoiseReadout())
+    return model.fit(*lorenz_parts()[:2])
+
+
 def _draw_equal_shots(figure: Figure, shots: float, **reservoirs: PhotonicReservoir) -> None:
-    train, val, test = lorenz_parts()
-    models = {
-        name: Forecaster(clone(each).set_params(shots=shots), ShotNoiseReadout()).fit(train, val)
-        for name, each in reservoirs.items()
-    }
+    _, val, test = lorenz_parts()
+    models = {name: fit_at(shots, each) for name, each in reservoirs.items()}
     draw_forecasts(figure, models, val, test, 300, 100)
 
 
