@@ -38,8 +38,8 @@ plots.use_style()
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Where we are
 #
-# Detectors count where the photons leave the chip. The probabilities of those counts are all that
-# the readout learns from it.
+# Detectors count where the photons leave the chip. The probabilities of those counts are the
+# features: all that the readout sees of the chip.
 
 # %%
 plots.loop("counts")
@@ -47,8 +47,9 @@ plots.loop("counts")
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Compute the features once
 #
-# The circuit never changes, so each row's features are computed once and reused. We pass the rows
-# to MerLin in **batches**: many at a time for speed, but not all at once, which bounds the memory.
+# The circuit never changes, so each row's features are computed once and reused. `reservoir.layer_`
+# is the MerLin layer of lesson 2, and we pass it the rows in **batches**: many at a time for speed,
+# but not all at once, which bounds the memory.
 
 # %%
 train, val, test = qh.split(qh.load_dataset("lorenz_1000"))
@@ -110,13 +111,15 @@ def rank(values):
 # In lesson 2, equal phases changed nothing. Adding the same amount to every mode's phase multiplies
 # all amplitudes by one factor of modulus 1, and squaring removes it. So the baseline's features
 # cannot tell (x, y, z) from (x + c, y + c, z + c), in z-scores. The cure is a fourth mode that
-# carries no data, as a reference.
+# carries no data, as a reference. With it, the flat line below starts to move.
 
 # %%
 shifts = np.linspace(-2, 2, 50)
 shifted = scaled.to_numpy()[0] + shifts[:, None]
-first = {m: qh.PhotonicReservoir(m, 2, 1.0).fit_transform(shifted)[:, 0] for m in (3, 4)}
-first = pd.DataFrame(first, index=shifts).add_suffix(" modes")
+first = pd.DataFrame(index=shifts)
+for n_modes in (3, 4):
+    moved = qh.PhotonicReservoir(n_modes, 2, input_scale=1.0).fit_transform(shifted)
+    first[f"{n_modes} modes"] = moved[:, 0]
 plots.lines(first, "c, added to all three phases (rad)", "first feature (probability)")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -146,7 +149,7 @@ widgets.show(ipywidgets.interactive(draw_feature, n_photons=slider))
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
 # Three. Each further photon adds a peak, so the feature answers to ever smaller changes of the
-# phase.
+# phase. (0 and $2\pi$ are the same phase, so a peak at both ends counts once.)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # The course's explorers are made of the same parts. The next one uses seven modes. On the left are
@@ -176,8 +179,10 @@ explorers.photons.show()
 
 # %%
 turn = np.linspace(0, 2 * np.pi, 32, endpoint=False)[:, None]
-sweeps = {n: qh.PhotonicReservoir(4, n, 1.0).fit_transform(turn)[:, 0] for n in (1, 2, 4)}
-sizes = pd.DataFrame({f"n = {n}": abs(np.fft.rfft(p / p.sum()))[:7] for n, p in sweeps.items()})
+sizes = pd.DataFrame()
+for n in (1, 2, 4):
+    feature = qh.PhotonicReservoir(4, n, input_scale=1.0).fit_transform(turn)[:, 0]
+    sizes[f"n = {n}"] = abs(np.fft.rfft(feature / feature.sum()))[:7]  # frequencies 0 to 6
 plots.lines(sizes.clip(1e-16), "frequency (waves per turn)", "size of the wave (relative)", log="y")
 
 # %% [markdown]
@@ -194,8 +199,8 @@ plots.lines(sizes.clip(1e-16), "frequency (waves per turn)", "size of the wave (
 # $$p(\varphi) = \Big|\sum_{k_0 + k_1 + k_2 \le n} c_k\, e^{i\,k\cdot\varphi}\Big|^2 ,$$
 #
 # and the random interferometer only sets the coefficients $c_k$. Multiplied out, each pair of
-# routes gives a wave whose frequency is their *difference*. The number of distinct waves is the
-# most that any rank can be.
+# routes gives a wave whose frequency is their *difference*. A difference and its negative count as
+# two waves, a cosine and a sine. No rank can exceed the number of waves.
 
 
 # %%
@@ -214,8 +219,9 @@ print("features and their rank:", (default.shape[1], rank(default)))
 # The circuit of lesson 0 has 330 features, but they span only the 309 waves: 308 independent ones
 # and the constant. More modes could not add another.
 #
-# The series is also a shortcut. `transform` finds the coefficients once and then only adds up 35
-# routes per outcome, which is several times faster than MerLin's layer and gives the same numbers.
+# The Fourier series is also a shortcut. `transform` finds the coefficients once and then only adds
+# up 35 routes per outcome, which is several times faster than MerLin's layer and gives the same
+# numbers.
 
 # %%
 print("same as MerLin:", np.allclose(reservoir.transform(scaled), features))
@@ -224,13 +230,15 @@ print("same as MerLin:", np.allclose(reservoir.transform(scaled), features))
 # ## The input scale
 #
 # Waves repeat. With `input_scale=1`, z-scores that differ by $2\pi$ get the same features, so data
-# far outside the training range is mistaken for data inside it (**aliasing**). A smaller scale uses
-# a short, gently curved piece of each wave.
+# far outside the training range is mistaken for data inside it (**aliasing**). A smaller scale,
+# such as our default of 0.15, uses a short, gently curved piece of each wave.
 
 # %%
 wide = np.linspace(-7, 7, 300)
-curves = {s: qh.PhotonicReservoir(8, 4, s).fit_transform(wide)[:, -1] for s in (1.0, 0.15)}
-curves = pd.DataFrame(curves, index=wide).add_prefix("input_scale ")
+curves = pd.DataFrame(index=wide)
+for scale in (1.0, 0.15):
+    swept = qh.PhotonicReservoir(8, 4, input_scale=scale).fit_transform(wide)
+    curves[f"input_scale {scale}"] = swept[:, -1]
 plots.lines(curves, "input (z-score)", "one feature (probability)")
 
 # %% [markdown] slideshow={"slide_type": "slide"}
@@ -258,8 +266,8 @@ def solution(n_modes, n_photons):
 exercises.verify("count_outcomes", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **2.** `p` holds one probability per row of `outcomes`, an array of shape (outcomes, modes).
-# Return the post-selected probabilities of the unbunched outcomes.
+# **2.** Each row of the array `outcomes` is a pattern, such as `[1, 0, 1]`, and `p` holds their
+# probabilities. Return those of the unbunched patterns alone, after post-selection.
 
 
 # %%
@@ -367,9 +375,10 @@ exercises.verify("scale_slider", solution)
 def draw_scale(input_scale):
     chip = qh.PhotonicReservoir(n_modes=6, n_photons=3).fit(scaled).circuit_
     mine = np.array(make_features(make_layer(chip, 3), np.array(scaled), input_scale))
-    strengths = np.linalg.svd(mine - mine.mean(axis=0), compute_uv=False)
-    left, right = plt.subplots(1, 2, layout="constrained")[1]
-    plots.lines(pd.Series(mine[:120, 0], scaled.index[:120]), "time (a.u.)", "feature 0", ax=left)
+    strengths = np.linalg.svd(mine - mine.mean(axis=0), compute_uv=False)  # the singular values
+    first_feature = pd.Series(mine[:, 0], scaled.index).iloc[:120]
+    _, (left, right) = plt.subplots(1, 2, layout="constrained")
+    plots.lines(first_feature, "time (a.u.)", "first feature (probability)", ax=left)
     plots.lines(strengths / strengths[0], "direction", "strength (relative)", log="y", ax=right)
     right.set_ylim(1e-18, 5)
 
@@ -378,9 +387,10 @@ if exercises.passed(make_layer, make_features, scale_slider):
     widgets.show(ipywidgets.interactive(draw_scale, input_scale=scale_slider(0.001, 1)))
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# A smaller scale makes each feature calmer, and the weak directions far weaker. At 0.15 they all
-# still stand above rounding error; at 0.001 about half have sunk into it. The readout will have to
-# work with directions that are many digits weaker than the first.
+# A smaller scale makes each feature calmer, and the weak directions far weaker. Near 0.15 all stand
+# above rounding error but the last, which is the probabilities' fixed sum; at 0.001 about half have
+# sunk into it. The readout will have to work with directions that are many digits weaker than the
+# first.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

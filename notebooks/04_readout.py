@@ -105,8 +105,8 @@ plots.lines(history, "epoch", "MSE (z-scores)", log="y")
 # its training rows by heart: **overfitting**.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **Predict, then move the sliders.** They train the same network afresh. Does a higher learning
-# rate always end lower? Do smaller batches, or more units?
+# **Predict, then move the sliders.** They train the same network afresh, from other random weights.
+# Does a higher learning rate always end lower? Do smaller batches, or more units?
 
 # %% tags=["nbval-ignore-output"]
 explorers.training.show()
@@ -114,8 +114,8 @@ explorers.training.show()
 # %% [markdown] slideshow={"slide_type": "fragment"}
 # Up to a rate of 0.0005 the curves are still falling at the end, so more units always help, and so
 # do smaller batches, which take more steps per epoch. From 0.005 on the curves jump about, and
-# batches of 16 end higher than batches of 64. At 0.1 every network ends far above the baseline.
-# None overfits.
+# batches of 16 end higher than batches of 64. At 0.1 every network ends far above the baseline,
+# whose rate is 0.001. None overfits.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## How good is one step?
@@ -133,7 +133,8 @@ scores.loc["mean"] = scores.mean()
 scores.round(3)
 
 # %% [markdown]
-# The tutorial reports a test MSE of 0.0044, averaged over x, y and z. Our mean agrees.
+# The tutorial reports a test MSE of 0.0044, averaged over x, y and z. Ours, in the last row, is
+# close to that.
 
 # %% slideshow={"slide_type": "slide"}
 everything = pd.concat(predicted.values())
@@ -163,8 +164,9 @@ by_size = pd.Series({n: qh.errors(m.predict(val), val)["MSE"].mean() for n, m in
 plots.lines(by_size, "hidden units", "mean validation MSE (a.u.)", log="xy")
 
 # %% [markdown]
-# The error falls steeply and then levels off. Past about 32 units the limit is not the size of the
-# network but how far the optimiser gets in its fixed number of steps.
+# These are all the slider's sizes, from 2 to 128. The error falls steeply and then levels off. Past
+# about 32 units the limit is not the size of the network but how far the optimiser gets in its
+# fixed number of steps.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## No loop at all: ridge regression
@@ -175,15 +177,23 @@ plots.lines(by_size, "hidden units", "mean validation MSE (a.u.)", log="xy")
 # $$|Xw - Y|^2 + \alpha\,|w|^2 ,$$
 #
 # where $X$ holds the inputs and $Y$ the changes of state. The **ridge strength** $\alpha$ penalises
-# large weights, which holds overfitting back. We take the 330 features of lesson 0, and make each a
-# z-score.
+# large weights, which holds overfitting back. Our inputs are the 330 features of lesson 0 and the
+# state. We make each a z-score, and take the mean off $Y$, so that the sums need no constant.
 
 # %%
 large = qh.PhotonicReservoir(n_modes=8, n_photons=4).fit(train)
-(X, Y), (X_val, Y_val) = examples(train, large), examples(val, large)
-Y, Y_val = Y - X[:, -3:], Y_val - X_val[:, -3:]  # the change: next state minus this state
-X, X_val = (X - X.mean(0)) / X.std(0), (X_val - X.mean(0)) / X.std(0)
-Y, Y_val = Y - Y.mean(0), Y_val - Y.mean(0)
+
+
+def ridge_examples(part):
+    inputs, following = examples(part, large)
+    return inputs, following - inputs[:, -3:]  # the change: next state minus this state
+
+
+# %%
+(X, Y), (X_val, Y_val) = ridge_examples(train), ridge_examples(val)
+centre, spread, offset = X.mean(axis=0), X.std(axis=0), Y.mean(axis=0)  # of training rows only
+X, X_val = (X - centre) / spread, (X_val - centre) / spread
+Y, Y_val = Y - offset, Y_val - offset
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # scikit-learn's `Ridge` solves this for a given $\alpha$; in the lab you will do so yourself. We
@@ -278,18 +288,20 @@ exercises.verify("count_weights", solution)
 # ## Lab: ridge, to the last digit
 #
 # Textbooks solve ridge with the *normal equations*, $(X^\top X + \alpha I)\,w = X^\top Y$. That
-# squares the strengths of lesson 3, so a direction at $10^{-8}$ sinks into rounding error. We want
-# those directions.
+# squares the strength of each direction (lesson 3), so one at $10^{-8}$ sinks into rounding error.
+# We want those directions.
 #
 # The *singular value decomposition* (SVD) keeps them. It writes $X = L\,\mathrm{diag}(s)\,R$, with
 # the strengths $s$. Plain least squares would multiply each direction by $1 / s$, which blows up
 # the weak ones. Ridge is gentler:
 #
-# $$w = R^\top\,\mathrm{diag}\Big(\frac{s}{s^2 + \alpha}\Big)\,L^\top Y .$$
+# $$w = R^\top\,\mathrm{diag}\Big(\frac{s}{s^2 + \alpha}\Big)\,\big(L^\top Y\big) .$$
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 1.** `X` has the shape (rows, features) and `Y` (rows, columns). Return $w$.
-# `np.linalg.svd(X, full_matrices=False)` gives $L$, $s$ and $R$.
+# `np.linalg.svd(X, full_matrices=False)` gives $L$, $s$ and $R$. Keep the formula's brackets: they
+# change nothing on paper, but a computer that multiplies by $Y$ last loses the digits that we are
+# after.
 
 
 # %%
@@ -311,9 +323,9 @@ exercises.verify("ridge_weights", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 2.** Turn the columns of `X` into z-scores, take each column's mean off `Y`, and get
-# weights from `solve(X, Y, alpha)`, a function such as your last. Return the readout: a *function*
-# that takes new rows of features, scales them as `X` was scaled, and predicts their `Y`, mean
-# included.
+# weights from `solve(X, Y, alpha)`, a function such as your `ridge_weights`. Then define the
+# readout with an inner `def`, and return that *function*. It takes new rows of features, scales
+# them as `X` was scaled, and predicts their `Y`, mean included.
 
 
 # %%
@@ -361,7 +373,7 @@ exercises.verify("readout_errors", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # Here is the better data: `lorenz`, the series of lesson 0, which has no solver error. Your SVD
-# meets the normal equations on its validation rows.
+# competes with the normal equations on its validation rows.
 
 
 # %%
@@ -369,19 +381,15 @@ def normal_equations(X, Y, alpha):
     return np.linalg.lstsq(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ Y)[0]
 
 
-def exact_examples():
-    for part in qh.split(qh.load_dataset("lorenz"), train=700, val=150)[:2]:
-        inputs, following = examples(part, large)
-        yield inputs, following - inputs[:, -3:]
+exact_train, exact_val, _ = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
 
-
-# %% slideshow={"slide_type": "slide"}
+# %%
 if exercises.passed(ridge_weights, fit_readout, readout_errors):
-    (features, changes), validation = exact_examples()
-    curves = pd.DataFrame(index=10.0 ** np.arange(-30, 1, 2))
+    alphas = 10.0 ** np.arange(-30, 1, 2)
+    curves = pd.DataFrame(index=alphas)
     for label, solve in {"your SVD": ridge_weights, "normal equations": normal_equations}.items():
-        readouts = [fit_readout(features.copy(), changes.copy(), a, solve) for a in curves.index]
-        curves[label] = np.array(readout_errors(readouts, *validation))
+        readouts = [fit_readout(*ridge_examples(exact_train), alpha, solve) for alpha in alphas]
+        curves[label] = np.array(readout_errors(readouts, *ridge_examples(exact_val)))
     plots.lines(curves, "ridge strength alpha", "validation MSE (z-scores)", log="xy")
 
 # %% [markdown]

@@ -91,19 +91,23 @@ models = {
 
 # %% slideshow={"slide_type": "slide"}
 n_steps = 1400
-growth = pd.DataFrame(index=np.arange(1, n_steps + 1) * 0.03 * 0.9056)
+step_length = 0.03 * 0.9056  # in Lyapunov times
+growth = pd.DataFrame(index=np.arange(1, n_steps + 1) * step_length)
 for name, model in models.items():
     miss = model.rollout(val, n_steps).to_numpy() - test.to_numpy()[:n_steps]
     growth[name] = np.sqrt(((miss / train.to_numpy().std(axis=0)) ** 2).mean(axis=1))
+
+# %%
 plots.lines(growth, "time since the start (Lyapunov times)", "error (z-scores)", log="y")
+plt.axhline(0.4, color="black", linestyle=":")
 for name in growth:
     for crossing in growth.index[growth[name] > 0.4][:1]:  # the first time above, if any
         plt.axvline(crossing, color="grey", linestyle="-")
 
 # %% [markdown]
-# The grey lines mark where each forecast stops being valid. The good model's error grows too, by
-# about a factor e per Lyapunov time: no model escapes the butterfly effect. It lasts longer because
-# it *starts* some ten digits lower.
+# The upright lines mark where each forecast first passes the dotted 0.4. The good model's error
+# grows too, by about a factor e per Lyapunov time: no model escapes the butterfly effect. It lasts
+# longer because it *starts* some ten digits lower.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Predict, then press Play.** A smaller model, with 6 modes and 3 photons, travels the attractor
@@ -113,15 +117,15 @@ for name in growth:
 explorers.race.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# Almost at once. For six Lyapunov times and more, the ring sits on the dot, although the error on
-# the right is growing all along. It passes 0.4 near 9 Lyapunov times, and from then on each goes
+# Almost all at once. For six Lyapunov times and more, the ring sits on the dot, although the error
+# on the right is growing all along. It passes 0.4 near 9 Lyapunov times, and from then on each goes
 # its own way.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The way to 25 Lyapunov times
 #
 # Some starts are easy and some hard, so `qh.valid_times` runs 50 of them, spread over rows that the
-# model has never seen. We replace the baseline by ridge, and then grow the reservoir.
+# model has never seen. After the baseline come ridge readouts on ever larger reservoirs.
 
 # %%
 ladder = {"baseline": models["baseline"]}
@@ -133,7 +137,6 @@ ladder["the same, trained on lorenz_1000"] = qh.Forecaster().fit(rough_train, ro
 # %% slideshow={"slide_type": "slide"}
 times = {name: qh.valid_times(model, test, 0.9056) for name, model in ladder.items()}
 plots.scores(times)
-medians = [each.median() for each in times.values()]
 
 # %% [markdown]
 # A larger reservoir gives a more precise step, and each digit adds 2.3 Lyapunov times. The last row
@@ -252,9 +255,9 @@ exercises.verify("make_step", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 2.** `states` is a series of shape (rows, columns), and `starts` an array of row numbers.
-# Run `step` freely from `states[starts]`. Return `(paths, truths)`: the `n_steps` forecasts that
-# follow, and the rows of `states` that they should equal. Both have the shape (steps, starts,
-# columns).
+# Run `step` freely from `states[starts]`, on all these rows at once. Return `(paths, truths)`: the
+# `n_steps` forecasts that follow, and the rows of `states` that they should equal. Both have the
+# shape (steps, starts, columns).
 
 
 # %%
@@ -281,7 +284,7 @@ exercises.verify("run_from", solution)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 3.** The error is the root mean square of `paths - truths` over the columns. For each
 # start, return how many steps come before the first error above `threshold`. If there is none, all
-# steps count. A forecast that has blown up to NaN is not valid.
+# steps count. An error of NaN, from a forecast that has blown up, counts as above.
 
 
 # %%
@@ -303,8 +306,9 @@ def solution(paths, truths, threshold):
 exercises.verify("count_valid", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **Step 4.** Bring your functions from labs 1 to 4: paste them at the end of the next cell. For any
-# that you leave out, the course's own stands in.
+# **Step 4.** Bring your functions from labs 1 to 4: paste them at the end of the next cell, with
+# their `exercises.check` lines and any function that they call. For any that you leave out, the
+# course's own stands in.
 
 # %%
 from qorc_helpers.exercises.lesson_01 import make_examples
@@ -315,46 +319,58 @@ from qorc_helpers.exercises.lesson_04 import fit_readout, readout_errors, ridge_
 # Paste your functions here.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# Now all five labs together: Perceval, MerLin and NumPy, and no `Forecaster`.
+# Now all five labs together: Perceval, MerLin and NumPy, and no `Forecaster`. We fit a readout for
+# each ridge strength, and keep the one that does best on `val`.
 
 
 # %%
+def my_features(n_modes, n_photons, input_scale):
+    angles = np.random.default_rng(0).uniform(0, 2 * np.pi, (n_modes, n_modes))
+    mesh = pcvl.Unitary(make_mesh(angles).compute_unitary())  # packed into a single part
+    layer = make_layer(make_chip(mesh, 3), n_photons)
+    return lambda states: np.array(make_features(layer, np.array(states), input_scale))
+
+
 def examples(part):
     return np.array(make_examples(np.array(part), np.array(train)))
 
 
-def my_forecaster(n_modes, n_photons, input_scale):
-    mesh = make_mesh(np.random.default_rng(0).uniform(0, 2 * np.pi, (n_modes, n_modes)))
-    layer = make_layer(make_chip(pcvl.Unitary(mesh.compute_unitary()), 3), n_photons)
-
-    def features(states):
-        return np.array(make_features(layer, states, input_scale))
-
+# %%
+def my_readout(features):
     (states, changes), (val_states, val_changes) = examples(train), examples(val)
+    X = features(states)
     alphas = 10.0 ** np.arange(-30, 0, 2)
-    readouts = [fit_readout(features(states), changes.copy(), a, ridge_weights) for a in alphas]
-    best = np.argmin(readout_errors(readouts, features(val_states), val_changes))
-    return make_step(features, readouts[best])
+    readouts = [fit_readout(X.copy(), changes.copy(), alpha, ridge_weights) for alpha in alphas]
+    errors = readout_errors(readouts, features(val_states), val_changes)
+    return readouts[np.argmin(errors)]
 
 
-# %% slideshow={"slide_type": "slide"}
+# %%
+def draw_result(paths, truths, valid_times):
+    time = pd.Index(np.arange(1, len(paths) + 1) * step_length, name="time since the first start")
+    truth = pd.DataFrame({"x": truths[:, 0, 0]}, time)  # all steps, the first start, column x
+    forecasts = {"your forecast": pd.DataFrame({"x": paths[:, 0, 0]}, time)}
+    _, (top, bottom) = plt.subplots(2, figsize=(9.6, 5), height_ratios=[2, 1], layout="constrained")
+    plots.series(truth, forecasts, unit="z-score", time_unit="Lyapunov times", axes=top)
+    plots.scores({"50 starts": valid_times}, ax=bottom)
+
+
+# %%
 earlier = make_examples, make_mesh, make_chip, make_layer, make_features
 earlier += ridge_weights, fit_readout, readout_errors
 if exercises.passed(*earlier, make_step, run_from, count_valid):
-    step, unseen = my_forecaster(n_modes=8, n_photons=4, input_scale=0.15), examples(test)[0]
+    features = my_features(n_modes=8, n_photons=4, input_scale=0.15)
+    step = make_step(features, my_readout(features))
+    unseen, _ = examples(test)
     starts = np.linspace(0, len(unseen) - n_steps - 1, 50).astype(int)
     paths, truths = np.array(run_from(step, unseen, starts, n_steps))
-    top, bottom = plt.subplots(2, figsize=(9.6, 5), height_ratios=[2, 1], layout="constrained")[1]
-    time = growth.index.rename("time since the first start")
-    truth, mine = (pd.DataFrame({"x": each[:, 0, 0]}, time) for each in (truths, paths))
-    plots.series(truth, {"your forecast": mine}, (), "z-score", "Lyapunov times", top)
-    my_times = np.array(count_valid(paths, truths, 0.4)) * 0.03 * 0.9056
-    plots.scores({"50 starts": my_times}, ax=bottom)
+    my_times = np.array(count_valid(paths, truths, 0.4)) * step_length
+    draw_result(paths, truths, my_times)
 
 # %% [markdown]
 # The median is above 24 Lyapunov times, from beam splitters that you laid out and weights that you
-# solved for. Now break it: try three photons, an input scale of 1, or ridge strengths that stop at
-# 1e-10.
+# solved for. Now break it: try three photons, an input scale of 1, or `alphas` that start at 1e-10.
+# Which costs most?
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

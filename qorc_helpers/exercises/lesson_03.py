@@ -90,6 +90,9 @@ EXERCISES = {
             "You kept the bunched outcomes. Keep those whose largest count is 1.": (
                 lambda p, o: p[o.max(1) > 1] / p[o.max(1) > 1].sum()
             ),
+            "Leave the bunched outcomes out, instead of setting them to 0.": (
+                lambda p, o: p * (o.max(1) == 1) / p[o.max(1) == 1].sum()
+            ),
             "Three or more photons in a mode are bunched too.": (
                 lambda p, o: p[(o != 2).all(1)] / p[(o != 2).all(1)].sum()
             ),
@@ -118,6 +121,9 @@ EXERCISES = {
         {
             "Put the states beside the probabilities, with np.hstack.": (
                 lambda layer, states, scale: _probabilities(layer, scale * states)
+            ),
+            "The probabilities come first, and the states last.": (
+                lambda layer, x, scale: np.hstack([x, _probabilities(layer, scale * x)])
             ),
             "Multiply the states by input_scale to get the phases.": (
                 lambda layer, states, scale: make_features(layer, states, 1)

@@ -9,10 +9,17 @@ from numpy.random import Generator
 
 from .engine import Exercise, numbers, whole
 
+WEAKEST = 1e-30  # the smallest ridge strength that the labs try
+
 
 def ridge_weights(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
     """The weights of ridge regression, by SVD."""
     return _filtered(X, Y, lambda s: s / (s**2 + alpha))
+
+
+def _whole(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
+    """that gives ridge's weights"""
+    return ridge_weights(X, Y, alpha)
 
 
 def _halved(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
@@ -23,6 +30,16 @@ def _halved(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
 def _filtered(X: np.ndarray, Y: np.ndarray, factor: Callable) -> np.ndarray:
     left, strengths, right = np.linalg.svd(X, full_matrices=False)
     return right.T * factor(strengths) @ (left.T @ Y)
+
+
+def _untransposed(X: np.ndarray, Y: np.ndarray, alpha: float) -> np.ndarray:
+    right = np.linalg.svd(X, full_matrices=False).Vh
+    return right @ right @ ridge_weights(X, Y, alpha)
+
+
+def _weights_or_fit(weights: Any, X: np.ndarray, Y: np.ndarray, alpha: float) -> Any:
+    """At the weakest strength, right answers differ in their weights and agree in their fit."""
+    return X @ np.asarray(weights) if alpha == WEAKEST else weights
 
 
 def fit_readout(X: np.ndarray, Y: np.ndarray, alpha: float, solve: Callable) -> Callable:
@@ -43,7 +60,14 @@ def _leaking(X: np.ndarray, *rest: Any) -> Callable:
     return lambda rows: readout((rows - rows.mean(0)) / rows.std(0) * X.std(0) + X.mean(0))
 
 
-def _predictions(readout: Callable, X: np.ndarray, *_: Any) -> np.ndarray:
+def _unscaled(X: np.ndarray, *rest: Any) -> Callable:
+    readout = fit_readout(X, *rest)
+    return lambda rows: readout(rows * X.std(0) + X.mean(0))
+
+
+def _predictions(readout: Any, X: np.ndarray, *_: Any) -> np.ndarray:
+    if isinstance(readout, np.ndarray) or readout(X[:3].copy()) is None:
+        return np.array(np.nan)  # no predictions: one hint serves both mistakes
     rows = X[:3].copy()
     first = np.array(readout(rows))
     if not np.allclose(first, readout(rows), equal_nan=True):
@@ -62,11 +86,11 @@ def _problem(rng: Generator, size: int) -> tuple:
     return X, Y, whole(rng, 1, 300) / 10
 
 
-def _weak_directions(rng: Generator, size: int) -> tuple:
-    """Strengths from 1 down to 1e-9, and targets that need them all."""
+def _weak_directions(rng: Generator, size: int, decades: int = 9, alpha: float = 1e-24) -> tuple:
+    """Strengths that fall over many decades, and targets that need them all."""
     left, _, right = np.linalg.svd(rng.normal(size=(20, 3 + size)), full_matrices=False)
-    X = left * np.logspace(0, -9, 3 + size) @ right
-    return X, X @ numbers(rng, 3 + size, 2), 1e-24
+    X = left * np.logspace(0, -decades, 3 + size) @ right
+    return X, X @ numbers(rng, 3 + size, 2), alpha
 
 
 def _powers(rng: Generator, size: int) -> tuple:
@@ -113,6 +137,7 @@ EXERCISES = {
             "That is plain least squares. The factor is s / (s**2 + alpha).": (
                 lambda X, Y, alpha: ridge_weights(X, Y, 0)
             ),
+            "The formula starts with the transpose of R: R.T.": _untransposed,
             "Look at the factor again: s / (s**2 + alpha).": [
                 lambda X, Y, alpha: ridge_weights(X, Y, alpha**2),
                 lambda X, Y, alpha: _filtered(X, Y, lambda s: 1 / (s + alpha)),
@@ -122,18 +147,27 @@ EXERCISES = {
         },
         traps={
             "That works on easy tables, but loses weak directions, as the normal equations do. "
-            "Take the SVD of X itself, and never form X.T @ X.": _weak_directions
+            "Take the SVD of X itself, and never form X.T @ X.": _weak_directions,
+            "Right on paper, but digits are lost: @ works from left to right, so Y comes last. "
+            "Put (L.T @ Y) in brackets.": partial(_weak_directions, decades=15, alpha=WEAKEST),
         },
+        observe=_weights_or_fit,
         tolerance=1e-5,
     ),
     "fit_readout": Exercise(
         fit_readout,
-        lambda rng, size: (*_problem(rng, size), ridge_weights if size % 2 else _halved),
+        lambda rng, size: (*_problem(rng, size), _whole if size % 2 else _halved),
         {
             "Add the mean of Y back to the predictions.": (
                 lambda X, Y, *rest: fit_readout(X, Y - Y.mean(0), *rest)
             ),
             "That is leakage: scale new rows by the mean and deviation of X.": _leaking,
+            "Scale the new rows too, by the mean and deviation that X had at first.": _unscaled,
+            "Get the weights from solve, which is not always ridge_weights.": (
+                lambda X, Y, alpha, solve: fit_readout(X, Y, alpha, ridge_weights)
+            ),
+            "Write an inner def readout(rows) that returns the predictions, and end with: "
+            "return readout": lambda X, Y, alpha, solve: solve(X, Y, alpha),
         },
         also_right=[partial(_readout, ddof=1)],
         traps={
@@ -148,6 +182,13 @@ EXERCISES = {
         {
             "That is the MAE. Square the errors.": (
                 lambda readouts, X, Y: [abs(each(X) - Y).mean() for each in readouts]
+            ),
+            "That is one number for all readouts. Return a list, with an MSE for each.": [
+                lambda *arguments: np.mean(readout_errors(*arguments)),
+                lambda *arguments: readout_errors(*arguments)[0],
+            ],
+            "Average over the columns too: one number for each readout.": (
+                lambda readouts, X, Y: [((each(X) - Y) ** 2).mean(0) for each in readouts]
             ),
             "Average the squares; do not add them up.": (
                 lambda readouts, X, Y: Y.size * np.array(readout_errors(readouts, X, Y))

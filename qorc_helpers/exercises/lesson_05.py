@@ -77,6 +77,11 @@ def _early(step: Callable, states: np.ndarray, starts: np.ndarray, n_steps: int)
     return paths, [states[starts + ahead] for ahead in range(n_steps)]
 
 
+def _by_start(step: Callable, states: np.ndarray, starts: np.ndarray, n_steps: int) -> tuple:
+    paths, truths = _run_from(step, states, starts, n_steps)
+    return paths, truths.swapaxes(0, 1)
+
+
 def _starts(rng: Generator, size: int) -> tuple:
     n_steps, n_starts = whole(rng, 2, size + 1), whole(rng, 1, size + 1)
     states = numbers(rng, n_steps + 2 * size, whole(rng, 2, size + 1))
@@ -147,6 +152,7 @@ EXERCISES = {
             "The readout gives the change. Add it to the states.": (
                 lambda features, readout: lambda states: readout(features(states))
             ),
+            "Your inner function must return the next states.": lambda *_: lambda states: None,
             "The readout takes the features, not the states.": (
                 lambda features, readout: lambda states: states + readout(states)
             ),
@@ -160,6 +166,7 @@ EXERCISES = {
         {
             "That is teacher forcing. Feed each forecast back in.": _forced,
             "The truths come one row early: the first is states[starts + 1].": _early,
+            "Your truths are (starts, steps, columns). Put the steps first.": _by_start,
         },
     ),
     "count_valid": Exercise(
@@ -176,6 +183,9 @@ EXERCISES = {
                 lambda a, b, limit: _leading(_rms(a, b) ** 2 <= limit)
             ),
         },
-        traps={"NaN is never above a threshold. Ask whether the error is at most that.": _blown_up},
+        traps={
+            "Count the steps before the first NaN. NaN > threshold is False, so ask whether "
+            "the error is at most the threshold.": _blown_up
+        },
     ),
 }

@@ -58,6 +58,7 @@ ANSWERS = {
             (lambda p, o: p[[1, 2, 4]] / p[[1, 2, 4]].sum(), "should be"),
             (lambda p, o: p[o.max(1) != 2] / p[o.max(1) != 2].sum(), "Three or more"),
             (lambda p, o: p[(o <= 1).all(1)], "divide"),
+            (lambda p, o: np.where((o < 2).all(1), p, 0) / p[(o < 2).all(1)].sum(), "Leave"),
         ],
     ),
     "make_layer": Answers(
@@ -79,7 +80,7 @@ ANSWERS = {
         [row_by_row, lambda layer, x, scale: np.c_[layer(scale * torch.from_numpy(x)).detach(), x]],
         [
             (lambda layer, x, scale: np.c_[layer(torch.Tensor(scale * x).double()), x], "float32"),
-            (lambda layer, x, scale: np.c_[x, layer(torch.tensor(scale * x))], "should be"),
+            (lambda layer, x, scale: np.c_[x, layer(torch.tensor(scale * x))], "come first"),
         ],
     ),
     "scale_slider": Answers(

@@ -15,6 +15,20 @@ def normal_equations(X, Y, alpha):
     return np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ Y)
 
 
+def by_svd(multiply):
+    def solve(X, Y, alpha):
+        L, s, R = np.linalg.svd(X, full_matrices=False)
+        return multiply(R, np.diag(s / (s**2 + alpha)), L, Y)
+
+    return solve
+
+
+def forgets_its_scale(X, Y, alpha, solve):
+    X = (X - X.mean(0)) / X.std(0)
+    weights = solve(X, Y - Y.mean(0), alpha)
+    return lambda rows: (rows - X.mean(0)) / X.std(0) @ weights + Y.mean(0)
+
+
 def with_scaler(X, Y, alpha, solve, centred=True):
     scaler = StandardScaler().fit(X)
     weights = solve(scaler.transform(X), Y - centred * Y.mean(0), alpha)
@@ -55,6 +69,7 @@ ANSWERS = {
         [(A, B, 0.5), (A.T, B[:3, :2], 40.0), (A[:3], B[:3], 2.0)],
         [
             stacked,
+            by_svd(lambda R, D, L, Y: R.T @ (D @ L.T @ Y)),
             lambda X, Y, alpha: (
                 Ridge(alpha, fit_intercept=False, solver="svd")
                 .fit(X, Y)
@@ -63,6 +78,9 @@ ANSWERS = {
         ],
         [
             (normal_equations, "normal equations"),
+            (by_svd(lambda R, D, L, Y: R.T @ D @ L.T @ Y), "brackets"),
+            (by_svd(lambda R, D, L, Y: R.T @ (D @ L.T) @ Y), "brackets"),
+            (by_svd(lambda R, D, L, Y: R @ D @ (L.T @ Y)), "transpose"),
             (lambda X, Y, alpha: np.linalg.pinv(X) @ Y, "least squares"),
             (lambda X, Y, alpha: stacked(X, Y, alpha).T, "shape"),
         ],
@@ -75,8 +93,10 @@ ANSWERS = {
                 lambda X, Y, alpha, solve: with_scaler(X, Y, alpha, solve, centred=False),
                 "mean off Y",
             ),
-            (lambda X, Y, alpha, solve: with_scaler(X, Y, alpha, stacked), "should be"),
-            (lambda X, Y, alpha, solve: solve(X, Y, alpha), "not callable"),
+            (lambda X, Y, alpha, solve: with_scaler(X, Y, alpha, stacked), "from solve"),
+            (lambda X, Y, alpha, solve: solve(X, Y, alpha), "inner def"),
+            (lambda X, Y, alpha, solve: lambda rows: None, "inner def"),
+            (forgets_its_scale, "at first"),
         ],
     ),
     "readout_errors": Answers(
@@ -87,6 +107,8 @@ ANSWERS = {
         ],
         [
             (lambda fs, X, Y: [((f(X) - Y) ** 2).sum() for f in fs], "Average"),
+            (lambda fs, X, Y: np.square([f(X) - Y for f in fs]).mean(), "for all readouts"),
+            (lambda fs, X, Y: np.square([f(X) - Y for f in fs]).mean(axis=1), "columns too"),
             (lambda fs, X, Y: [np.var(f(X) - Y) for f in fs], "should be"),
         ],
     ),

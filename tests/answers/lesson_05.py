@@ -23,6 +23,11 @@ def start_by_start(step, states, starts, n_steps, shift=1):
     return np.stack(paths, axis=1), np.stack(truths, axis=1)
 
 
+def truths_by_start(step, states, starts, n_steps):
+    paths = start_by_start(step, states, starts, n_steps)[0]
+    return paths, [states[k + 1 : k + 1 + n_steps] for k in starts]
+
+
 def errors(paths, truths):
     return np.linalg.norm(paths - truths, axis=2) / paths.shape[2] ** 0.5
 
@@ -66,6 +71,7 @@ ANSWERS = {
         [lambda f, r: partial(advance, f, r), lambda f, r: lambda x: (r(f(x)) + x).tolist()],
         [
             (lambda f, r: lambda x: r(f(x)), "Add it"),
+            (lambda f, r: lambda x: None, "inner function"),
             (lambda f, r: lambda x: np.add(x, r(f(x)), out=x), "changes the states"),
         ],
     ),
@@ -74,6 +80,7 @@ ANSWERS = {
         [start_by_start, lambda *arguments: [part.tolist() for part in start_by_start(*arguments)]],
         [
             (partial(start_by_start, shift=0), "one row early"),
+            (truths_by_start, "steps first"),
             (
                 lambda *arguments: [part.swapaxes(0, 1) for part in start_by_start(*arguments)],
                 "should be",

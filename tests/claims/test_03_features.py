@@ -81,12 +81,12 @@ def test_the_series_equals_merlin(lesson):
 
 @says(
     "A smaller scale makes each feature calmer, and the weak directions far weaker.",
-    "At 0.15 they all still stand above rounding error; at 0.001 about half have sunk into it.",
+    "Near 0.15 all stand above rounding error but the last",
+    "at 0.001 about half have sunk into it.",
 )
 def test_the_lab(lesson):
     scales = np.logspace(0, -3, 31)  # the slider's steps
     strengths = np.array([curves(lesson.draw_scale, scale)[0] for scale in scales])
     assert (np.diff(strengths[:, 20]) < 0).all()
-    assert (
-        strengths[scales > 0.12, :-1].min() > 1e-13 and 0.4 < (strengths[-1] < 1e-15).mean() < 0.6
-    )
+    assert strengths[scales > 0.12, :-1].min() > 1e-13 and strengths[:, -1].max() < 1e-14
+    assert 0.4 < (strengths[-1] < 1e-15).mean() < 0.6

@@ -26,7 +26,7 @@ def test_the_training_cell_takes_other_numbers(run):
     "Up to a rate of 0.0005 the curves are still falling at the end, so more units always help, "
     "and so do smaller batches",
     "From 0.005 on the curves jump about, and batches of 16 end higher than batches of 64.",
-    "At 0.1 every network ends far above the baseline. None overfits.",
+    "At 0.1 every network ends far above the baseline, whose rate is 0.001. None overfits.",
 )
 def test_the_training_sliders():
     found = bench.at_every_position(
@@ -42,7 +42,7 @@ def test_the_training_sliders():
     assert (end < 1.5 * np.median(training[..., -20:], axis=-1)).all()
 
 
-@says("a test MSE of 0.0044, averaged over x, y and z. Our mean agrees.", "a few thousandths")
+@says("a test MSE of 0.0044", "Ours, in the last row, is close to that.", "a few thousandths")
 def test_the_baseline(lesson):
     assert 0.0022 < lesson.scores["test", "MSE"]["mean"] < 0.0088
 

@@ -4,6 +4,7 @@ import bench
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from answers import lesson_04
 
 from qorc_helpers import explorers
 
@@ -76,20 +77,34 @@ def test_the_five_labs_add_up(run):
         for function in bench.solutions(stem).values():
             exec(ast.unparse(function), variables)
     assert all(function.__module__ != "__main__" for function in variables["earlier"])
-    for cell in run.cells[-2:]:
+    for cell in run.cells[-4:]:
         exec(cell.source, variables)
     plt.close("all")
     assert all(function.__module__ == "__main__" for function in variables["earlier"])
     assert 24 < np.median(variables["my_times"]) < 30
 
 
-@says("Now break it: try three photons, an input scale of 1, or ridge strengths that stop at 1e-10")
+@says("Bring your functions from labs 1 to 4")
+@pytest.mark.parametrize("name", ["ridge_weights", "fit_readout"])
+def test_whatever_lab_4_accepts_is_precise_enough(run, name):
+    """Other routes to ridge may cost a digit. Multiplying by Y last would leave only 15."""
+    for answer in lesson_04.ANSWERS[name].right:
+        variables = run.variables | {name: answer}
+        for cell in run.cells[-4:]:
+            exec(
+                cell.source.replace("if exercises.passed", "if True or exercises.passed"), variables
+            )
+        plt.close("all")
+        assert np.median(variables["my_times"]) > 22
+
+
+@says("Now break it: try three photons, an input scale of 1, or `alphas` that start at 1e-10")
 @pytest.mark.parametrize(
     "old, new", [("n_photons=4", "n_photons=3"), ("scale=0.15", "scale=1"), ("(-30,", "(-10,")]
 )
 def test_breaking_the_lab_costs_time_and_raises_nothing(run, old, new):
     variables = dict(run.variables)
-    for cell in run.cells[-2:]:
+    for cell in run.cells[-4:]:
         exec(cell.source.replace(old, new), variables)
     plt.close("all")
     assert 0 < np.median(variables["my_times"]) < 20
