@@ -111,7 +111,8 @@ def rank(values):
 # In lesson 2, equal phases changed nothing. Adding the same amount to every mode's phase multiplies
 # all amplitudes by one factor of modulus 1, and squaring removes it. So the baseline's features
 # cannot tell (x, y, z) from (x + c, y + c, z + c), in z-scores. The cure is a fourth mode that
-# carries no data, as a reference. With it, the flat line below starts to move.
+# carries no data, as a reference. Below, a feature ignores c with three modes, and follows it with
+# four.
 
 # %%
 shifts = np.linspace(-2, 2, 50)

@@ -66,8 +66,8 @@ def _unscaled(X: np.ndarray, *rest: Any) -> Callable:
 
 
 def _predictions(readout: Any, X: np.ndarray, *_: Any) -> np.ndarray:
-    if isinstance(readout, np.ndarray) or readout(X[:3].copy()) is None:
-        return np.array(np.nan)  # no predictions: one hint serves both mistakes
+    if not callable(readout) or readout(X[:3].copy()) is None:
+        raise TypeError("write an inner def readout(rows) that returns predictions, and return it.")
     rows = X[:3].copy()
     first = np.array(readout(rows))
     if not np.allclose(first, readout(rows), equal_nan=True):
@@ -166,8 +166,6 @@ EXERCISES = {
             "Get the weights from solve, which is not always ridge_weights.": (
                 lambda X, Y, alpha, solve: fit_readout(X, Y, alpha, ridge_weights)
             ),
-            "Write an inner def readout(rows) that returns the predictions, and end with: "
-            "return readout": lambda X, Y, alpha, solve: solve(X, Y, alpha),
         },
         also_right=[partial(_readout, ddof=1)],
         traps={
