@@ -158,8 +158,7 @@ class _Solutions:
         # Reduce [X, y], block by block, to a triangle with the same least-squares solution.
         triangle = np.empty((0, width + y.shape[1]))
         if noise is not None:  # extra rows with target 0, whose squares add up to its cost
-            variances, axes = np.linalg.eigh(noise / np.outer(scale, scale))
-            extra_rows = (axes * np.sqrt(len(X) * variances.clip(0))).T
+            extra_rows = _square_root(len(X) * noise) / scale
             triangle = np.pad(extra_rows, [(0, 0), (0, y.shape[1])])
         for rows in batches(len(X), BLOCK_ROWS):
             block = np.hstack([(X[rows] - mean) / scale, y[rows] - self.offset])
@@ -188,6 +187,13 @@ class _Solutions:
 
     def _along_directions(self, alpha: Any) -> np.ndarray:
         return self.strengths / (self.strengths**2 + alpha) * self.targets
+
+
+def _square_root(covariance: np.ndarray) -> np.ndarray:
+    """G with ``G.T @ G == covariance``, from the correlations, so that no size drowns another."""
+    spread = np.sqrt(np.diagonal(covariance).clip(1e-300))
+    variances, axes = np.linalg.eigh(np.clip(covariance / np.outer(spread, spread), -1, 1))
+    return (axes * np.sqrt(variances.clip(0))).T * spread
 
 
 class MLPReadout(Readout):

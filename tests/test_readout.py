@@ -74,3 +74,16 @@ def test_a_failed_fit_leaves_the_readout_as_it_was(table):
     with pytest.raises(ValueError, match="alpha"):
         ridge.set_params(alpha=-1).fit(table + 5, table["b"])
     assert np.allclose(ridge.predict(table), table["a"])
+
+
+def test_a_feature_that_is_all_noise_does_not_spoil_the_others(table):
+    """As the probability of a very rare outcome does, next to its shot noise."""
+    mixing = np.random.default_rng(1).normal(size=(4, 4))
+    sizes = np.array([1, 1, 1, 1e-10])
+    noise = 0.01 * mixing @ mixing.T * np.outer(sizes, sizes)
+    X = np.column_stack([table, 1e-20 * table["a"] ** 2])
+    y = table["a"] + 2 * table["c"]
+    centred = (X - X.mean(axis=0)) / sizes
+    expected = np.linalg.solve(centred.T @ centred + 3 * mixing @ mixing.T, centred.T @ y)
+    ridge = qh.RidgeReadout(1e-12).fit(X, y, noise=noise)
+    assert np.allclose(ridge.coef_[0] * sizes, expected, 1e-4)
