@@ -8,13 +8,17 @@ import pytest
 
 from qorc_helpers.exercises import BY_LESSON, CORRECT
 
-pytestmark = pytest.mark.parametrize("stem", bench.CONVERTED)
+pytestmark = pytest.mark.parametrize("stem", bench.SCRIPTS)
 
 
 def shared_names(stem):
     """The names that some cell takes from another."""
     uses = [bench.names_in(cell.source) for cell in bench.cells(stem)]
     return {name for bound, read in uses for name in read - bound}
+
+
+def test_its_claims_are_held(stem):
+    assert "pytest.mark.says" in (bench.ROOT / f"tests/claims/test_{stem}.py").read_text("utf-8")
 
 
 def test_no_cell_asserts(stem):
