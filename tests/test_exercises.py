@@ -142,6 +142,12 @@ def test_passed_names_what_is_still_to_do(capsys):
     assert not passed(skill, pairs)
     assert capsys.readouterr().out.startswith("Still to do: pairs.")
 
+    def count_weights(n_inputs, n_hidden, n_outputs):
+        raise NameError("a helper that was not pasted")
+
+    assert not passed(count_weights)
+    assert "a helper that was not pasted" in capsys.readouterr().out.splitlines()[1]
+
 
 def test_an_answer_may_be_a_function_and_a_trap_has_its_own_hint():
     exercise = Exercise(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 
-from .engine import CORRECT, Exercise, judge
+from .engine import CORRECT, NOT_DONE, Exercise, judge
 
 BY_LESSON: list[dict[str, Exercise]] = [
     import_module(f".lesson_{number:02}", __name__).EXERCISES for number in range(12)
@@ -28,10 +28,14 @@ def check(attempt: Callable) -> None:
 
 
 def passed(*attempts: Callable) -> bool:
-    """Whether all these functions pass their checks. If not, print which are still to do."""
-    to_do = [_name(each) for each in attempts if feedback(_name(each), each) != CORRECT]
+    """Whether all these functions pass their checks. If not, print which do not, and why."""
+    verdicts = {_name(each): feedback(_name(each), each) for each in attempts}
+    to_do = [name for name, verdict in verdicts.items() if verdict != CORRECT]
     if to_do:
         print(f"Still to do: {', '.join(to_do)}. Then run this cell again to see your result.")
+    for name in to_do:
+        if verdicts[name] != NOT_DONE:
+            print(f"{name}: {verdicts[name]}")
     return not to_do
 
 
