@@ -15,8 +15,12 @@ EXERCISES = {
             ),
             "Turn steps into time first: multiply by dt.": lambda n, dt: n * LORENZ_EXPONENT,
             "That is the time in the system's units. Multiply by 0.9056.": lambda n, dt: n * dt,
-            "37 steps make a Lyapunov time only when dt is 0.03. Use dt.": lambda n, dt: n / 37,
+            "37 steps make a Lyapunov time only when dt is 0.03. Use dt.": [
+                lambda n, dt: n / 37,
+                lambda n, dt: n * 0.03 * LORENZ_EXPONENT,
+            ],
         },
+        also_right=[lambda n, dt: n * dt / 1.1],  # the Lyapunov time, rounded
         tolerance=1e-3,  # 0.906 will do
     ),
     "worst_miss": Exercise(
@@ -29,6 +33,7 @@ EXERCISES = {
                 lambda a, b: abs((a - b).max()),
                 lambda a, b: abs((b - a).max()),
             ],
+            "Those are all the misses. Return the largest.": lambda a, b: np.abs(a - b),
             "That is the average miss; we want the largest.": lambda a, b: np.abs(a - b).mean(),
             "The arrays may have rows and columns, which max() cannot take. Use .max().": (
                 lambda a, b: max(abs(a - b))

@@ -1,5 +1,7 @@
 """The exercises of lesson 1, the data."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 
@@ -20,9 +22,14 @@ def _with_changes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows[:-1], np.diff(rows, axis=0)
 
 
-def _with_next_rows(part: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    states, changes = make_examples(part, train)
-    return states, states + changes
+def _other_changes(changes: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Callable:
+    """The right states, with ``changes(scaled, part)`` in place of the right changes."""
+
+    def mistake(part: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scaled = (part - train.mean(0)) / train.std(0)
+        return scaled[:-1], changes(scaled, part)
+
+    return mistake
 
 
 def _analogue_step(state: np.ndarray, states: np.ndarray, changes: np.ndarray) -> np.ndarray:
@@ -57,6 +64,9 @@ EXERCISES = {
                 lambda a, b: (b - a.mean(0)) / a.std(),
                 lambda a, b: (b - a.mean()) / a.std(0),
             ],
+            "Subtract first, then divide: the difference needs brackets.": (
+                lambda a, b: b - a.mean(0) / a.std(0)
+            ),
             "Divide by the standard deviation, not the variance.": (
                 lambda a, b: (b - a.mean(0)) / a.var(0)
             ),
@@ -86,7 +96,24 @@ EXERCISES = {
                 lambda part, train: _with_changes((part - train.mean(0)) / part.std(0)),
                 lambda part, train: _with_changes((part - part.mean(0)) / train.std(0)),
             ],
-            "Those are the next rows. A change is the next row minus this one.": _with_next_rows,
+            "Those are the next rows. A change is the next row minus this one.": (
+                _other_changes(lambda scaled, part: scaled[1:])
+            ),
+            "The sign is wrong. A change is the next row minus this one.": (
+                _other_changes(lambda scaled, part: scaled[:-1] - scaled[1:])
+            ),
+            "np.diff subtracts neighbouring columns unless you give it axis=0.": (
+                _other_changes(lambda scaled, part: np.diff(scaled))
+            ),
+            "Take the changes from the scaled rows too.": (
+                _other_changes(lambda scaled, part: np.diff(part, axis=0))
+            ),
+            "You scaled train by part. Mind the order: z_scores takes train first.": (
+                lambda part, train: make_examples(train, part)
+            ),
+            "Each column needs its own mean and deviation: use axis=0.": (
+                lambda part, train: _with_changes((part - train.mean()) / train.std())
+            ),
             "Turn the rows into z-scores first.": lambda part, train: _with_changes(part),
         },
         also_right=[lambda a, b: _with_changes((a - b.mean(0)) / b.std(0, ddof=1))],
@@ -100,6 +127,11 @@ EXERCISES = {
             ),
             "That is the change. Add it to state.": lambda x, rows, changes: changes[
                 _nearest(x, rows)
+            ],
+            "You need one distance for each row: sum the squares with axis=1.": [
+                lambda x, rows, changes: x + changes[((rows - x) ** 2).argmin()],
+                lambda x, rows, changes: x + changes[((rows - x) ** 2).sum().argmin()],
+                lambda x, rows, changes: x + changes[((rows - x) ** 2).sum(0).argmin()],
             ],
             "Square the differences before you add them up.": [
                 lambda x, rows, changes: x + changes[_nearest(x, rows, power=1)],

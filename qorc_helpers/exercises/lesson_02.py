@@ -25,6 +25,21 @@ def _mesh(angles: np.ndarray, splitters: range) -> Any:
     return mesh
 
 
+def _one_staircase(angles: np.ndarray) -> Any:
+    return make_mesh(angles.sum(axis=0, keepdims=True))  # phases in a row add up
+
+
+def _interleaved(angles: np.ndarray) -> Any:
+    import perceval as pcvl
+
+    mesh = pcvl.Circuit(angles.shape[1])
+    for (_, mode), angle in np.ndenumerate(angles):
+        mesh.add(mode, pcvl.PS(angle))
+        if mode + 1 < mesh.m:
+            mesh.add(mode, pcvl.BS())
+    return mesh
+
+
 def make_chip(mesh: Any, n_inputs: int) -> Any:
     """The mesh, free phases px0, px1, ... on the first modes, and the mesh again."""
     return _half_chip(mesh, n_inputs).add(0, mesh)
@@ -104,6 +119,8 @@ EXERCISES = {
             "That is the first layer alone. Return the circuit after the loop, not in it.": (
                 lambda angles: make_mesh(angles[:1])
             ),
+            "Every layer has a staircase of its own: add it inside the loop.": _one_staircase,
+            "Add all of a layer's phase shifters before its first beam splitter.": _interleaved,
             "The staircase has a beam splitter on every pair of neighbours: modes - 1 of them.": [
                 lambda angles: _mesh(angles, range(0, angles.shape[1] - 1, 2)),
                 lambda angles: _mesh(angles, range(angles.shape[1] - 2)),
@@ -118,8 +135,8 @@ EXERCISES = {
         _mesh_and_inputs,
         {
             "Add the mesh again after the phases, or they change no probability.": _half_chip,
-            "Only the first n_inputs modes get a free phase.": lambda mesh, n: make_chip(
-                mesh, mesh.m
+            "The chip has mesh.m modes. Only the first n_inputs of them get a free phase.": (
+                lambda mesh, n: make_chip(mesh, mesh.m)
             ),
         },
         observe=lambda chip, mesh, n_inputs: _matrix(chip, range(1, n_inputs + 1)),
@@ -132,6 +149,9 @@ EXERCISES = {
         {
             "Entry [j, i] leads from mode i to mode j, so take column 0, not row 0.": (
                 lambda chip, phases: abs(_matrix(chip, phases)[0]) ** 2
+            ),
+            "That covers every entrance. The photon enters mode 0: take column 0.": (
+                lambda chip, phases: abs(_matrix(chip, phases)) ** 2
             ),
             "Those are amplitudes. A probability is abs(amplitude) ** 2.": [
                 lambda chip, phases: _matrix(chip, phases)[:, 0],

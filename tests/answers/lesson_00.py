@@ -5,9 +5,14 @@ from . import A, Answers, B
 ANSWERS = {
     "lyapunov_times": Answers(
         [(1400, 0.03), (1, 2.5), (77, 0.001)],
-        [lambda n, dt: n * dt / (1 / 0.9056), lambda n, dt: 0.906 * dt * n],
+        [
+            lambda n, dt: n * dt / (1 / 0.9056),
+            lambda n, dt: 0.906 * dt * n,
+            lambda n, dt: dt / 1.1 * n,
+        ],
         [
             (lambda n, dt: n * 0.02 * 0.9056, "should be"),
+            (lambda n, dt: 0.9056 * 0.03 * n, "Use dt"),
             (lambda n, dt: n * dt / 0.9056, "multiply"),
             (lambda n, dt: round(n * dt * 0.9056, 1), "should be"),
         ],

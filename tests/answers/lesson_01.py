@@ -58,7 +58,10 @@ ANSWERS = {
         [
             (lambda a, b: differences((a - b.mean(0)) / a.std(0)), "leakage"),
             (lambda a, b: (in_place(b, a)[:-1], a[1:]), "next row minus"),
-            (lambda a, b: (in_place(b, a)[:-1], a[:-1] - a[1:]), "part 2"),
+            (lambda a, b: (in_place(b, a)[:-1], a[:-1] - a[1:]), "sign"),
+            (lambda a, b: (in_place(b, a)[:-1], 2 * np.diff(a, axis=0)), "part 2"),
+            (lambda a, b: (in_place(b, a)[:-1], np.diff(a)), "axis=0"),
+            (lambda a, b: differences(in_place(a, b)), "order"),
         ],
     ),
     "analogue_step": Answers(
@@ -71,6 +74,7 @@ ANSWERS = {
         ],
         [
             (lambda x, rows, d: x + d[abs(rows - x).sum(1).argmin()], "Square"),
+            (lambda x, rows, d: x + d[np.argmin(np.linalg.norm(rows - x))], "axis=1"),
             (lambda x, rows, d: x + d[abs(rows - x)[:, 0].argmin()], "should be"),
         ],
     ),

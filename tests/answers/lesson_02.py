@@ -21,6 +21,13 @@ def with_slashes(angles, splitter=pcvl.BS, order=list):
     return mesh
 
 
+def one_staircase(angles):
+    mesh = pcvl.Circuit(angles.shape[1])
+    for (_, mode), angle in np.ndenumerate(angles[:-1]):
+        mesh.add(mode, pcvl.PS(angle))
+    return mesh.add(0, with_slashes(angles[-1:]))
+
+
 def sandwich(mesh, n_inputs, name="px", first=0):
     middle = pcvl.Circuit(mesh.m)
     for k in range(n_inputs):
@@ -70,6 +77,7 @@ ANSWERS = {
             (lambda angles: with_slashes(angles, pcvl.BS.H), "matrix should be"),
             (lambda angles: with_slashes(angles, order=reversed), "matrix should be"),
             (lambda angles: with_slashes(angles[:1]), "first layer alone"),
+            (one_staircase, "staircase of its own"),
         ],
     ),
     "make_chip": Answers(
@@ -81,6 +89,7 @@ ANSWERS = {
         [
             (lambda mesh, n: sandwich(mesh, n, "x"), "should be ['px0'"),
             (lambda mesh, n: sandwich(mesh, mesh.m), "Only the first"),
+            (lambda mesh, n: pcvl.Circuit(n).add(0, sandwich(mesh, n)), "mesh.m modes"),
             (lambda mesh, n: sandwich(mesh, n, first=mesh.m - n), "should be"),
         ],
     ),
