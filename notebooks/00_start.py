@@ -39,10 +39,11 @@ plots.use_style()
 # The Lorenz system is a toy model of the weather with three variables: x, y and z. It is *chaotic*:
 # the smallest error grows until a forecast is useless.
 #
-# We write x, y and z into a fixed optical circuit, the **reservoir**, and send four photons through
-# it. The probabilities of where they come out are our **features**. A weighted sum of the features,
-# the **readout**, gives the next x, y and z. Only those weights are learnt. Lessons 1 to 5
-# each take a part of this loop, and in their labs you build all of it yourself.
+# We write x, y and z into a fixed optical circuit, the **reservoir**, as **phases**: small delays
+# of the light. Then we send four photons, particles of light, through it. The probabilities of
+# where they come out are our **features**. A weighted sum of the features, the **readout**, gives
+# the next x, y and z. Only those weights are learnt. Lessons 1 to 5 each take a part of this loop,
+# and in their labs you build all of it yourself.
 
 # %%
 plots.loop()
@@ -64,8 +65,9 @@ plots.series(test.iloc[:1400], {"photonic forecast": forecast})
 # ## How long is that?
 #
 # In a chaotic system a small error grows by a factor e = 2.718 in a typical time, the **Lyapunov
-# time**. Its inverse is the **Lyapunov exponent**, 0.9056 for the Lorenz system. One step of our
-# data is 0.03 units of time, so one Lyapunov time is about 37 steps.
+# time**. Its inverse is the **Lyapunov exponent**, 0.9056 for the Lorenz system. So a Lyapunov
+# time is 1 / 0.9056 units of time. One step of our data is 0.03 units of time, which makes that
+# about 37 steps.
 #
 # The **valid time** counts the Lyapunov times until a forecast is clearly wrong. One start could be
 # lucky, so we try 50.
@@ -80,15 +82,15 @@ plots.scores({"50 starts": times})
 # billion, so each single step must be right to more than ten digits.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **Predict, then move the slider.** With 100 training rows instead of 700, will the forecast hold
-# for a seventh of the time, or more, or less? Do more rows always help?
+# **Predict, then move the slider.** The model learnt from 700 rows. With 100 it holds for only 3
+# or 4 Lyapunov times. Will 200 rows hold twice as long? And 2,800?
 
 # %% tags=["nbval-ignore-output"]
 explorers.training_rows.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# A hundred rows keep about 4 Lyapunov times, and 200 rows already 15. The gain is steep up to 700
-# rows, about twice the circuit's 330 features. Four times as many add only about one more.
+# Far longer: 200 rows already hold for about 15 Lyapunov times. The gain is steep up to 700 rows,
+# about twice the circuit's 330 features. Four times as many add only about one more.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The fine print
@@ -119,9 +121,9 @@ results = {
 plots.scores(results)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# Most of the valid time is gone either way. A million shots leave about 1 Lyapunov time, and tuning
-# brings that to about 3. The [results page](../docs/results.md) reports the tuned model, over five
-# random circuits.
+# A million shots leave about 1 Lyapunov time, and tuning brings that to about 3 (the [results
+# page](../docs/results.md) has five random circuits). Rounding leaves about 6. Lesson 9 takes on
+# the third point, and hides part of the state.
 #
 # Lesson 6 will show that features with no photons in them do as well as the exact circuit. This
 # course claims no quantum advantage: it teaches you to build the method, and to test such claims

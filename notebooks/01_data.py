@@ -97,8 +97,8 @@ pd.DataFrame({"row 0": series.iloc[0], "solver": solved, "row 1": series.iloc[1]
 # ## The butterfly effect
 #
 # If the future is fixed, why is it hard to forecast? Start a twin of the system a tiny gap away,
-# and watch the distance between the two. The lower axis is logarithmic, so steady exponential
-# growth looks like a straight slope.
+# and watch the distance between the two. Its axis is logarithmic, so steady exponential growth
+# looks like a straight slope. We say that the twins *part* when the distance passes 5.
 
 # %% [markdown]
 # **Predict, then move the slider.** With a gap of 0.001 the twins part after about 9 units of
@@ -139,7 +139,8 @@ plots.series(series[["x"]], borders=[val.index[0], test.index[0]])
 mean, std = train.mean(), train.std(ddof=0)  # ddof=0: divide by the number of rows, as NumPy does
 parts = {"train": train, "val": val, "test": test}
 scaled = {name: (part - mean) / std for name, part in parts.items()}
-pd.DataFrame({name: part.mean() for name, part in scaled.items()}).round(2) + 0
+means = pd.DataFrame({name: part.mean() for name, part in scaled.items()})
+means.round(2) + 0  # adding 0 turns -0.0 into 0.0
 
 # %% [markdown]
 # The table holds the mean of each scaled column. Only the training part has mean 0, as it should
@@ -168,8 +169,8 @@ plt.show()
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Warm-ups
 #
-# **1.** `train` and `test` are arrays of shape (rows, columns). Return `test` as z-scores, without
-# leakage.
+# **1.** `train` and `test` are NumPy arrays of shape (rows, columns), with any number of columns.
+# Return `test` as z-scores, without leakage.
 
 
 # %%
@@ -189,7 +190,8 @@ def solution(train, test):
 exercises.verify("z_scores", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **2.** Return `(inputs, targets)`, the one-step pairs of the array `values`.
+# **2.** Return `(inputs, targets)`, the one-step pairs of the NumPy array `values`: two arrays,
+# each a row shorter.
 
 
 # %%
@@ -240,7 +242,7 @@ exercises.verify("make_examples", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 2.** `state` is one row. Find the row of `states` that is nearest to it, by the sum of
-# squared differences. Return `state` plus the change that followed that row.
+# squared differences. Return `state` plus the matching row of `changes`.
 
 
 # %%
@@ -261,8 +263,8 @@ def solution(state, states, changes):
 exercises.verify("analogue_step", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **Step 3.** A forecast in z-scores is of no use to anyone. Turn the array `scaled` back into the
-# units of `train`.
+# **Step 3.** A forecast must come in the data's own units. `scaled` holds z-scores: turn it back
+# into the units of `train`.
 
 
 # %%
@@ -296,10 +298,10 @@ if exercises.passed(make_examples, analogue_step, to_units):
     plots.series(later, {"your forecast": forecast})
 
 # %% [markdown]
-# The analogues follow the truth for about 90 steps, between two and three Lyapunov times. Then they
-# slip, and soon they are on the wrong wing. The nearest of 699 states is still a large gap away,
-# and the butterfly does the rest. To last longer we need a model that can tell what happens
-# *between* the known states.
+# The analogues follow the truth for about 90 steps, between two and three Lyapunov times. Near
+# time 24 they slip, and by 26 they are on the wrong wing. The nearest of 699 states is still a
+# large gap away, and the butterfly does the rest. To last longer we need a model that can tell
+# what happens *between* the known states.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Recap

@@ -88,10 +88,10 @@ plots.lines(exits, "phase (rad)", "probability")
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Two photons: Hong-Ou-Mandel
 #
-# Now send one photon into each side of a single beam splitter. We write a pattern of photons per
-# mode, a **Fock state**, as 11; in code it is the list `[1, 1]`. If photons were coins, they would
-# leave by different exits half the time. A `Processor` joins a circuit to a photon source and
-# detectors, so let us ask it.
+# Now send one photon into each side of a single beam splitter. A **Fock state** counts the photons
+# in each mode: 11 is one in each (in code, `[1, 1]`), and 20 is both in mode 0. If photons were
+# coins, they would leave by different exits half the time. A `Processor` joins a circuit to a
+# photon source and detectors, so let us ask it.
 
 
 # %%
@@ -122,9 +122,9 @@ plots.bars(pair)
 # ## The reservoir
 #
 # The baseline's reservoir is the same sandwich with three modes. Each beam splitter becomes an
-# **interferometer**: a mesh of beam splitters and phase shifters that mixes all modes, described by
-# one unitary matrix U. We draw U at random, once, and never train it. In the middle are three
-# phases, to be set to the z-scores of x, y and z.
+# **interferometer**: a mesh of beam splitters and phase shifters that mixes all modes, described
+# by one unitary matrix U. We draw U at random, once, and never train it. In the middle are three
+# **free** phases, left open to be set to the z-scores of x, y and z.
 
 # %% slideshow={"slide_type": "slide"}
 U = pcvl.Matrix(unitary_group.rvs(3, random_state=np.random.default_rng(0)))
@@ -144,7 +144,7 @@ explorers.phases.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
 # Every bar answers to every phase. Yet three equal phases give exactly the bars of no phases at
-# all. Remember that: it is a flaw, and lesson 3 mends it.
+# all. That is a flaw, as different states then look alike. Lesson 3 mends it.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Many inputs at once: MerLin
@@ -169,12 +169,14 @@ pd.DataFrame(probabilities, columns=["".join(map(str, key)) for key in layer.out
 
 # %% [markdown]
 # The first two rows are the bars that the sliders started with. From now on `qh.PhotonicReservoir`
-# builds this circuit for us. It multiplies its input by `input_scale` to get the phases. As in
-# scikit-learn, `fit` prepares it, `transform` computes, and `fit_transform` does both.
+# builds this circuit for us, and here it gives the same table. It multiplies its input by
+# `input_scale` to get the phases. As in scikit-learn, `fit` prepares it, `transform` computes, and
+# `fit_transform` does both.
 
 # %%
 reservoir = qh.PhotonicReservoir(n_modes=3, n_photons=2, input_scale=1.0, random_state=0)
-print("same as MerLin:", np.allclose(reservoir.fit_transform(phases), probabilities))
+features = reservoir.fit_transform(phases)
+pd.DataFrame(features, columns=["".join(map(str, key)) for key in reservoir.outcomes_]).round(3)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Warm-ups
@@ -223,9 +225,9 @@ exercises.verify("circuit_matrix", solution)
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Lab: a chip of your own
 #
-# Our interferometer was a matrix out of thin air. A real one is made of parts, and you will now lay
-# them out. `circuit.add(k, part)` puts a part after those already there, on mode `k` and as many
-# further modes as it needs.
+# Our interferometer was a matrix out of thin air. A real one is made of parts, and you will now
+# lay them out. `circuit.add(k, part)` puts a part after those already there, on mode `k` and as
+# many further modes as it needs. Take `k` from `range`: Perceval refuses NumPy's integers.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 1.** `angles` is an array of shape (layers, modes). Return a circuit with one layer for
@@ -258,8 +260,9 @@ exercises.verify("make_mesh", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # **Step 2.** `mesh` is such a circuit, packed into a single part of `mesh.m` modes. Return a new
-# circuit: `mesh`, then a free phase on each of the first `n_inputs` modes, named `px0`, `px1` and
-# so on, then `mesh` again.
+# circuit of as many modes: `mesh`, then a free phase on each of the first `n_inputs` modes, then
+# `mesh` again. Name the phases as in the reservoir above: `pcvl.P("px0")`, `pcvl.P("px1")` and so
+# on.
 
 
 # %%
@@ -282,9 +285,9 @@ def solution(mesh, n_inputs):
 exercises.verify("make_chip", solution)
 
 # %% [markdown] slideshow={"slide_type": "slide"}
-# **Step 3.** One photon enters mode 0 of `chip`, whose free phases are set to the array `phases`.
-# Return the probability of each exit. `chip.compute_unitary(assign={"px0": 0.5, ...})` gives the
-# matrix.
+# **Step 3.** One photon enters mode 0 of `chip`, whose free phases, however many, are set to the
+# array `phases`. Return the probability of each exit. `chip.compute_unitary(assign={"px0": 0.5,
+# ...})` gives the matrix.
 
 
 # %%
@@ -310,7 +313,7 @@ exercises.verify("exit_chances", solution)
 
 # %%
 if exercises.passed(make_mesh, make_chip, exit_chances):
-    my_mesh = make_mesh(np.random.default_rng(0).uniform(0, 6, (2, 4)).round(1))
+    my_mesh = make_mesh(np.random.default_rng(0).uniform(0, 6, (2, 4)).round())
     plots.circuit(my_mesh)
     chip = make_chip(pcvl.Unitary(my_mesh.compute_unitary()), 3)  # the mesh as a single part
     rows = qh.load_dataset("lorenz_1000").iloc[:120]

@@ -29,26 +29,27 @@ def test_sizes(lesson):
 
 
 @says(
-    "A hundred rows keep about 4 Lyapunov times, and 200 rows already 15.",
+    "With 100 it holds for only 3 or 4 Lyapunov times.",
+    "200 rows already hold for about 15 Lyapunov times.",
     "The gain is steep up to 700 rows",
     "Four times as many add only about one more.",
 )
 def test_training_rows():
     times = bench.at_every_position(explorers.training_rows, lambda f: bench.title_numbers(f)[-1])
-    assert 3 < times[100] < 5.5 and 13 < times[200] < 17
+    assert 2.5 < times[100] < 4.5 and 13 < times[200] < 17
     assert times.loc[50:700].diff().min() > 1.5 and times[25] < 3
     assert (times.loc[1400:] - times[700]).between(-0.5, 2).all()
 
 
 @says(
-    "Most of the valid time is gone either way.",
-    "A million shots leave about 1 Lyapunov time, and tuning brings that to about 3.",
+    "Rounding leaves about 6.",
+    "A million shots leave about 1 Lyapunov time, and tuning brings that to about 3",
     "with a wider range of phases",
 )
 def test_the_fine_print(lesson):
     medians = {name: times.median() for name, times in lesson.results.items()}
     assert 0.7 < medians["a million shots"] < 1.4 and 2.5 < medians["a million shots, tuned"] < 3.5
-    assert medians["data to two decimals"] < 8
+    assert 5 < medians["data to two decimals"] < 7
     assert lesson.tuned.features.input_scale > lesson.reservoir.input_scale
 
 

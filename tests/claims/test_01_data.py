@@ -16,11 +16,14 @@ def test_one_state_is_enough(lesson):
 
 def parting(figure):
     time, distance = figure.axes[1].lines[0].get_data()
-    return time[np.argmax(distance > 5)]
+    parted = time[np.argmax(distance > 5)]
+    assert bench.title_numbers(figure) == [pytest.approx(parted, abs=0.051)]
+    return parted
 
 
 @says(
     "With a gap of 0.001 the twins part after about 9 units of time.",
+    "the twins part when the distance passes 5",
     "they part after about 16",
     "or 2.5 units of time",
     "one move of the slider may add almost nothing, and another three times as much",
@@ -57,9 +60,13 @@ def test_pairs(lesson):
     assert abs(np.corrcoef(inputs[:, 0], (targets - inputs)[:, 2])[0, 1]) < 0.3
 
 
-@says("follow the truth for about 90 steps, between two and three Lyapunov times", "wrong wing")
+@says(
+    "follow the truth for about 90 steps, between two and three Lyapunov times",
+    "Near time 24 they slip, and by 26 they are on the wrong wing.",
+)
 def test_the_lab(lesson):
     error = (((lesson.forecast - lesson.later) / lesson.std) ** 2).mean(axis=1) ** 0.5
     assert len(error) == 300 and error.iloc[0] < 1e-12
     assert 80 < np.argmax(error > 0.4) < 100 and error.iloc[150:].median() > 0.5
-    assert (lesson.forecast["x"] * lesson.later["x"]).iloc[100:200].min() < -50
+    assert 23.5 < (error > 0.4).idxmax() < 24.5
+    assert 25 < (lesson.forecast["x"] * lesson.later["x"] < -50).idxmax() < 26

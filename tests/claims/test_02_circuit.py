@@ -40,6 +40,16 @@ def test_merlin_agrees_with_the_sliders(lesson):
     assert np.allclose(heights, lesson.probabilities[[1, 0]].ravel(), rtol=0, atol=1e-12)
 
 
+@says("here it gives the same table")
+def test_the_reservoir_agrees_with_merlin(lesson):
+    assert np.allclose(lesson.features, lesson.probabilities, rtol=0, atol=1e-12)
+
+
+def test_three_photons():
+    lesson = bench.Run("02_circuit", {"n_photons=2": "n_photons=3"}).variables
+    assert lesson["features"].shape == (3, 10)
+
+
 @says("four new curves came out, which always add up to 1")
 def test_the_lab(lesson):
     assert lesson.chances.shape == (120, 4) and np.allclose(lesson.chances.sum(axis=1), 1)
