@@ -20,8 +20,8 @@
 #
 # Each level has 40 separate *histories* of 100 rows. You forecast the 750 rows after each. Your
 # score is the mean valid time, as in lesson 5, against the truth without noise. A Lyapunov time is
-# 25 rows. Matching the best of the course's own models on a level earns 75 points, and a third
-# more earns 100. Your mark is the mean of the three levels.
+# 25 rows. Matching the best of the course's own models on a level earns 75 points, and lasting a
+# third longer earns 100. Your mark is the mean of the three levels.
 #
 # Put your name below, and choose **Run All**. That already writes a file that can be marked.
 
@@ -35,6 +35,7 @@ from qorc_helpers import competition, plots
 
 plots.use_style()
 warnings.simplefilter("ignore", qh.DivergenceWarning)  # the last cell counts these forecasts
+warnings.filterwarnings("ignore", ".* lower bounds")  # see "Try it"
 my_name = "your-name"
 
 # %% [markdown]
@@ -64,17 +65,20 @@ def fit_model(level: str, series: pd.DataFrame) -> qh.Forecaster:
 # ## Try it
 #
 # You can't see the futures, so keep the last part of each training series from the model, and
-# measure on that. The clean series is short: a warning about lower bounds means that your forecasts
-# outlast the rows held back. Then compare models by `qh.errors(model.predict(test), test)`.
+# measure on that. The clean series is short: 120 rows are held back, so no trial on it can reach 5
+# Lyapunov times. Once its dots lie evenly spaced, the forecasts outlast those rows. Then go by the
+# table, the mean squared error of a single step.
 
 # %%
-trials = {}
+trials, step_errors = {}, {}
 for level in competition.LEVELS:
     series, histories = competition.load(level)
     n_seen = len(series) * 3 // 5
     model, test = fit_model(level, series.iloc[:n_seen]), series.iloc[n_seen:]
     trials[level] = qh.valid_times(model, test, competition.EXPONENT)
+    step_errors[level] = qh.errors(model.predict(test), test)["MSE"]
 plots.scores(trials)
+pd.DataFrame(step_errors).style.format("{:.1e}", na_rep="")
 
 # %% [markdown]
 # ## Forecast, save and check
@@ -91,7 +95,8 @@ for level in competition.LEVELS:
 
 # %% [markdown]
 # `save` never overwrites: a second file gets a number. `check` reads the file just as the marking
-# will, and says what is wrong with it. Hand in the file that it names.
+# will, and says what is wrong with it. Hand in the file that it names. Forecasts that "break off"
+# have diverged: expect that on `hidden` until you change the model.
 
 # %%
 path = competition.save(forecasts, f"{my_name}.csv")
@@ -100,8 +105,8 @@ competition.check(path)
 # %% [markdown]
 # ## What to try
 #
-# - **Clean:** more modes and photons, and another input scale (lessons 3 and 5). The histories are
-#   training data too.
+# - **Clean:** more modes and photons, and another input scale (lessons 3 and 5). `fit` takes
+#   one series, but a readout of your own (lesson 4) can learn from the histories too.
 # - **Noisy:** the last row of a history is not the true state. A longer `window` lets the model
 #   average the noise away (lesson 9).
 # - **Hidden:** two numbers do not fix the state, so `window=1` can't work. Try 2 to 12 (lesson 9).
