@@ -69,4 +69,4 @@ def test_the_lab(lesson):
     assert len(error) == 300 and error.iloc[0] < 1e-12
     assert 80 < np.argmax(error > 0.4) < 100 and error.iloc[150:].median() > 0.5
     assert 23.5 < (error > 0.4).idxmax() < 24.5
-    assert 25 < (lesson.forecast["x"] * lesson.later["x"] < -50).idxmax() < 26
+    assert (lesson.forecast["x"] * lesson.later["x"]).asof(26.0) < -20

@@ -45,6 +45,7 @@ def test_the_reservoir_agrees_with_merlin(lesson):
     assert np.allclose(lesson.features, lesson.probabilities, rtol=0, atol=1e-12)
 
 
+@says("builds this circuit for us")
 def test_three_photons():
     lesson = bench.Run("02_circuit", {"n_photons=2": "n_photons=3"}).variables
     assert lesson["features"].shape == (3, 10)
