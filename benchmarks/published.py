@@ -1,4 +1,4 @@
-"""The nine pairs of data and horizon of Fellner et al., under their protocol, median of ten seeds."""
+"""The benchmark of Fellner et al., under their protocol, median of ten seeds."""
 
 from qorc_helpers import fellner
 

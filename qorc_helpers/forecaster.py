@@ -190,8 +190,8 @@ class Forecaster(Estimator):
         forecast.attrs["diverged"] = bool(lost.any())
         if lost.any():
             warnings.warn(
-                f"The forecast diverged: {lost.sum()} of {len(z)} rows are NaN, the first at "
-                f"{index[lost.argmax()]}. Try more training rows or a larger ridge alpha.",
+                f"The forecast diverged: {lost.sum()} of {len(z)} rows are NaN, the first being "
+                f"row {lost.argmax()}. Try more training rows or a larger ridge alpha.",
                 DivergenceWarning,
                 stacklevel=3,
             )

@@ -217,6 +217,7 @@ def test_a_bad_file_costs_only_its_own_row(folder, good, tmp_path):
         "words.csv": (good.assign(y="high").to_csv(), "Line 2 has text in column y"),
         "commas.csv": (good.to_csv(decimal=","), "Line 2 has text in column x"),
         "ragged.csv": (text + "1,2,3,4,5,6,7\n", "line 90002"),
+        "starter.ipynb": ('{"cells": []}', "Hand in the CSV"),
         "code.py": (f"open({str(tmp_path / 'ran')!r}, 'w')", "first line"),
     }
     for name, (data, _) in cases.items():

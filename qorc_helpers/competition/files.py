@@ -63,6 +63,8 @@ def read_cells(path: Path) -> tuple[pd.DataFrame, str]:
         raise ValueError("This is a workbook or not UTF-8 text. Save it as CSV UTF-8.") from None
     if not text.strip():
         raise ValueError("The file is empty. Save it again.")
+    if text.lstrip().startswith("{"):
+        raise ValueError("This is a notebook. Hand in the CSV file that it writes.")
     header = text.partition("\n")[0]
     sep = max(",;\t", key=header.count)
     if header.count(sep) > 20 or text.count("\n") > 3 * len(ROWS):

@@ -129,7 +129,7 @@ def _close(yours: np.ndarray, right: np.ndarray, tolerance: float) -> bool:
 
 def _same(yours: Result, right: Result, tolerance: float) -> bool:
     if isinstance(yours, str) or isinstance(right, str):
-        return isinstance(yours, str) and isinstance(right, str)  # a mistake may raise too
+        return str(yours).split(":")[0] == str(right).split(":")[0]  # the same kind of failure
     return all(_close(a, b, tolerance) for a, b in zip(yours, right, strict=True))
 
 
