@@ -17,7 +17,7 @@
 # - cut any series into windows without copying it;
 # - choose among three ways to predict far ahead.
 #
-# **Time:** 50 minutes, and 25 for the lab. **Builds on:** [lesson 5](05_rollout.ipynb); the last
+# **Time:** 50 minutes, and 25 for the lab. **Builds on:** [lesson 5](05_rollout.ipynb); one
 # section also on [lesson 8](08_training_the_circuit.ipynb).
 
 # %%
@@ -91,7 +91,7 @@ explorers.window.show()
 # Each row that reaches the circuit takes a share of its features. If you leave out `lags`, the
 # forecaster fits several ways to use the window, and keeps the simplest that does well on the
 # validation rows. That takes longer, and `lags_` shows the choice. Here are both, with the default
-# circuit.
+# circuit, which has 8 modes and a much smaller input scale than the slider's.
 
 # %%
 all_four = qh.Forecaster(window=4, lags=[3, 2, 1, 0]).fit(x_train, x_val)
@@ -107,9 +107,9 @@ for name, model in {"all four rows": all_four, "chosen": chosen}.items():
 plots.series(x_test.iloc[:200], runs)
 
 # %% [markdown]
-# With all four rows this circuit blows up. The package reports such a forecast as **diverged**, and
-# stops it. The legend gives median valid times: under one Lyapunov time with all four rows, and
-# about two with the three that validation chose.
+# With all four rows this circuit blows up, although the slider's did not. The package reports such
+# a forecast as **diverged**, and stops it. The legend gives median valid times: under one Lyapunov
+# time with all four rows, and about two with the three that validation chose.
 #
 # ## Two more systems
 #
@@ -197,7 +197,8 @@ def inputs_of(states):
 
 # %% [markdown]
 # The features are nearly alike, which makes gradient descent crawl. So we adjust the weights along
-# the independent directions of lesson 4, each divided by its strength.
+# the independent directions of lesson 4, each divided by its strength. The loss is the error
+# summed over `depth` steps; its logarithm keeps the gradient from being tiny.
 
 # %%
 scaled = torch.tensor((train.to_numpy() - iterated.mean_) / iterated.std_)
@@ -210,9 +211,12 @@ def weights(adjustment):
 
 
 # %%
-def loss_through(adjustment, k=10):
-    states, total = scaled[:-k:4], 0  # start from every fourth row
-    for step in range(1, k + 1):
+depth = 10
+
+
+def loss_through(adjustment):
+    states, total = scaled[:-depth:4], 0  # start from every fourth row
+    for step in range(1, depth + 1):
         states = states + inputs_of(states) @ weights(adjustment) + offset
         total = total + ((states - scaled[step::4][: len(states)]) ** 2).mean()
     return total.log()
@@ -245,7 +249,7 @@ rows, ways = test.iloc[:1500], {}
 for k in [1, 2, 5, 10, 20, 50, 100]:
     direct = qh.Forecaster(small, horizon=k).fit(train, val)
     ways[k] = {"direct": mse(direct.predict(rows)), "iterated": mse(iterated.predict(rows, k))}
-    ways[k]["trained through 10 steps"] = mse(through.predict(rows, k))
+    ways[k][f"trained through {depth} steps"] = mse(through.predict(rows, k))
 ways = pd.DataFrame(ways).T
 plots.lines(ways, "steps ahead, k", "test MSE (z-scores)", log="xy")
 
@@ -273,9 +277,9 @@ labelled = {f"{way}: MSE {miss.mean():.1f}": miss for way, miss in laser_misses.
 plots.scores(labelled, "squared error five rows ahead (z-scores)", log=True)
 
 # %% [markdown]
-# On a typical row the two are alike. But the iterated model is fed its own wrong guess of a
-# collapse, and can blow up. Even without the forecasts that diverged, its MSE is over ten times
-# that of the direct jump.
+# On a typical row the two are alike: see the medians on the right. But the iterated model is fed
+# its own wrong guess of a collapse, and can blow up. Even without the forecasts that diverged, its
+# MSE is over ten times that of the direct jump.
 #
 # ## Warm-ups
 #
@@ -326,9 +330,9 @@ exercises.verify("delay_rows", solution)
 # memory, with no `Forecaster`, and use it to find the delay and then to run freely.
 
 # %% [markdown]
-# **Step 1.** `x` is a 1-D array and `lags` a list, in any order. Return `(inputs, changes)`, with a
-# row for each time `t` that has all its lags and a next value. That row of `inputs` holds `x[t -
-# lag]` for each lag, and `changes` holds `x[t + 1] - x[t]`.
+# **Step 1.** `x` is a 1-D array and `lags` a list, in any order. Return `(inputs, changes)`, with
+# a row for each time `t` that has all its lags and a next value. That row of `inputs` holds
+# `x[t - lag]` for each lag, and `changes`, a 1-D array, holds `x[t + 1] - x[t]`.
 
 
 # %%
@@ -379,8 +383,8 @@ exercises.verify("delay_errors", solution)
 
 # %% [markdown]
 # **Step 3.** Run freely from the end of `history`, a 1-D array, and return the `n_steps` new
-# values. `predict` takes an array of shape (rows, lags) and returns one change per row. Each new
-# value joins the past that later steps look back on.
+# values. `predict` takes a 2-D array like your `inputs`, even for one row, and returns one change
+# per row. Each new value joins the past that later steps look back on.
 
 
 # %%
@@ -431,9 +435,10 @@ if exercises.passed(lagged_examples, delay_errors, run_with_memory):
     plots.series(late, my_runs, unit="z-score", time_unit="steps", axes=bottom)
 
 # %% [markdown]
-# The error dips sharply at a delay of 17: you have read it off the data. With the two newest values
-# the free run is soon lost. With the right two it lies on the truth to the end. Try other lags: can
-# four that stop short of the delay do as well?
+# The error dips sharply at a delay of 17: you have read it off the data. With the two newest
+# values the free run is soon lost. With the right two it lies on the truth to the end. Put other
+# lags in the `for` loop: can four that stop short of the delay do as well? Does it help to spread
+# them out?
 
 # %% [markdown]
 # ## Recap

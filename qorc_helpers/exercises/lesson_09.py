@@ -32,9 +32,9 @@ def _lagged(rng: Generator, size: int) -> tuple:
     return numbers(rng, max(lags) + whole(rng, 3, 3 * size)), lags
 
 
-def _examples(x: np.ndarray, lags: list[int]) -> tuple:
+def _examples(x: np.ndarray, lags: list[int], first: int | None = None) -> tuple:
     """of step 1"""
-    times = np.arange(max(lags), len(x) - 1)
+    times = np.arange(max(lags) if first is None else first, len(x) - 1)
     return x[times[:, None] - np.array(lags)], np.diff(x)[times]
 
 
@@ -125,6 +125,12 @@ EXERCISES = {
             "Start at t = max(lags): a negative index wraps round to the end.": (
                 lambda x, lags: (x[np.arange(len(x) - 1)[:, None] - lags], np.diff(x))
             ),
+            "Start at t = max(lags). The largest lag need not be the last in the list.": (
+                lambda x, lags: _examples(x, lags, first=lags[-1])
+            ),
+            "Transpose inputs: it needs a row for each time and a column for each lag.": (
+                lambda x, lags: (_examples(x, lags)[0].T, _examples(x, lags)[1])
+            ),
             "Keep the columns in the order of lags.": [
                 lambda x, lags: _examples(x, sorted(lags)),
                 lambda x, lags: _examples(x, sorted(lags, reverse=True)),
@@ -138,6 +144,9 @@ EXERCISES = {
             "Those are training errors. Score on the examples of val.": (
                 lambda make, fit, train, val, delays: _delay_errors(make, fit, train, train, delays)
             ),
+            "The newest value is missing: use the lags [0, delay].": (
+                lambda make, *rest: _delay_errors(lambda x, lags: make(x, lags[1:]), *rest)
+            ),
             "Fit on train, and keep val for the score.": (
                 lambda make, fit, train, val, delays: _delay_errors(make, fit, val, val, delays)
             ),
@@ -150,6 +159,9 @@ EXERCISES = {
             "predict gives the change. Add it to the newest value.": _run_on_changes,
             "Lag 0 is the newest value, past[-1], so a lag is at past[-1 - lag].": (
                 lambda predict, x, lags, n: _run(predict, x, [lag - 1 for lag in lags], n)
+            ),
+            "predict returns an array, even for one row. Take its one number with [0].": (
+                lambda *given: _run(*given)[:, None]
             ),
             "Leave the history out: return only the new values.": (
                 lambda predict, x, lags, n: np.append(x, _run(predict, x, lags, n))

@@ -13,6 +13,10 @@ def by_rows(x, lags, first=None):
     return [[x[t - lag] for lag in lags] for t in times], [x[t + 1] - x[t] for t in times]
 
 
+def without_newest(x, lags):
+    return by_slices(x, [max(lags)])
+
+
 def least_squares(inputs, changes):
     return lambda rows: rows @ np.linalg.lstsq(inputs, changes)[0]
 
@@ -65,7 +69,9 @@ ANSWERS = {
         [by_slices, by_rows],
         [
             (lambda x, lags: by_rows(x, lags, 0), "wraps round"),
-            (lambda x, lags: by_rows(x, lags, lags[-1]), "should be"),
+            (lambda x, lags: by_rows(x, lags, lags[-1]), "largest lag"),
+            (lambda x, lags: (by_slices(x, lags)[0].T, by_slices(x, lags)[1]), "Transpose"),
+            (lambda x, lags: by_rows(x, lags, max(lags) + 1), "should be"),
             (lambda x, lags: by_slices(x, sorted(lags)), "order of lags"),
         ],
     ),
@@ -78,6 +84,7 @@ ANSWERS = {
         [
             (lambda *given: [abs(miss).mean() for miss in misses(*given)], "should be"),
             (lambda e, f, a, b, d: [np.mean(m**2) for m in misses(e, f, a, a, d)], "training"),
+            (lambda e, *rest: [np.mean(m**2) for m in misses(without_newest, *rest)], "newest"),
         ],
     ),
     "run_with_memory": Answers(
@@ -85,6 +92,7 @@ ANSWERS = {
         [in_place, newest_first],
         [
             (lambda *given: in_place(*given, shift=0), "Lag 0 is the newest"),
+            (lambda *given: [[value] for value in in_place(*given)], "its one number"),
             (lambda f, x, lags, n: in_place(f, x, lags, 1).repeat(n), "should be"),
         ],
     ),

@@ -26,6 +26,7 @@ def test_x_alone(lesson):
 @says(
     "Two rows bring back the swings, for about one Lyapunov time.",
     "Three or more last between 1.5 and 5, and a longer window is not always a better one.",
+    "although the slider's did not",
 )
 def test_the_window_slider_and_the_call_that_the_lesson_names(lesson):
     def read(figure):
@@ -39,15 +40,19 @@ def test_the_window_slider_and_the_call_that_the_lesson_names(lesson):
     for window, path in paths.items():
         model = eval(call, {"qh": qh, "window": window}).fit(lesson.x_train, lesson.x_val)
         assert np.allclose(model.rollout(lesson.x_val, 50)["x"], path, atol=1e-3)
+        if window == 4:
+            assert not model.rollout(lesson.x_val, 300).attrs["diverged"]
 
 
 @says(
-    "With all four rows this circuit blows up.",
+    "With all four rows this circuit blows up",
+    "which has 8 modes and a much smaller input scale",
     "under one Lyapunov time with all four rows",
     "about two with the three that validation chose",
 )
 def test_validation_chooses_the_lags(lesson):
     assert [path.attrs["diverged"] for path in lesson.runs.values()] == [True, False]
+    assert lesson.chosen.features_.n_modes == 8 and lesson.chosen.features_.input_scale < 0.3
     assert lesson.chosen.lags_ == [0, 1, 2]
     assert typical(lesson.all_four, lesson) < 1 and 1.5 < typical(lesson.chosen, lesson) < 3
 
@@ -83,7 +88,7 @@ def test_three_ways(lesson):
     assert lesson.ways.loc[100].min() > 0.05
 
 
-@says("On a typical row the two are alike.", "its MSE is over ten times that of the direct jump")
+@says("On a typical row the two are alike", "its MSE is over ten times that of the direct jump")
 def test_iterating_fails_on_the_laser(lesson):
     direct, iterated = lesson.laser_misses.values()
     assert 0.5 < iterated.median() / direct.median() < 2 and iterated.mean() > 10 * direct.mean()
@@ -103,5 +108,11 @@ def test_the_lab(lesson):
 
 @says("We go back to the full Lorenz state")
 def test_a_student_changes_numbers():
-    edits = {"n_photons=2": "n_photons=3", "k=10": "k=3", "range(4)": "range(1)", "31": "9"}
-    assert bench.Run(STEM, edits).shown[-1].figures
+    edits = {
+        "n_photons=2": "n_photons=3",
+        "depth = 10": "depth = 3",
+        "range(4)": "range(1)",
+        "31": "9",
+    }
+    run = bench.Run(STEM, edits)
+    assert run.shown[-1].figures and "trained through 3 steps" in run.variables["ways"]
