@@ -33,12 +33,12 @@ plots.use_style()
 # %% [markdown]
 # ## Why not choose on the test rows?
 #
-# Take 100 "models" that are equally useless: each guesses random numbers. Pick the one with the
-# best test score, and report that score.
+# Take 100 "models" that are equally useless: each guesses 20 rows at random. Pick the one with the
+# best test score, and report that score. Each dot is one of 200 repeats.
 
 # %%
 rng = np.random.default_rng(0)
-val_mse, test_mse = (rng.normal(size=(2, 200, 100, 20)) ** 2).mean(axis=-1)  # 200 repeats, 20 rows
+val_mse, test_mse = (rng.normal(size=(2, 200, 100, 20)) ** 2).mean(axis=-1)
 picked = {"on the test rows": test_mse.argmin(axis=1), "on validation rows": val_mse.argmin(axis=1)}
 repeats = np.arange(len(test_mse))
 reported = {f"picked {how}": test_mse[repeats, best] for how, best in picked.items()}
@@ -46,7 +46,8 @@ plots.scores(reported, "reported test MSE (the true value is 1)")
 
 # %% [markdown]
 # Picking on the test rows reports well under half the true error: it rewards luck. Picking on
-# validation rows is just as lucky there, but the test score stays honest.
+# validation rows rewards luck too, but that luck does not carry over, so the test score stays
+# honest.
 #
 # **Predict, then move the sliders.** The explorer fits 210 photonic features to only 300 rows of
 # `lorenz_1000`, so the training error is easy to lower. Does the setting with the lowest training
@@ -72,8 +73,8 @@ train, val, test = qh.split(qh.load_dataset("mackey_1000"), train=0.6, val=0.2)
 grid = {"features__n_photons": [1, 2, 3, 4], "features__input_scale": [0.03, 0.1, 0.3, 1.0, 3.0]}
 four_rows = qh.Forecaster(qh.PhotonicReservoir(n_modes=6), window=4, lags=[3, 2, 1, 0])
 best = qh.search(four_rows, grid, train, val, steps=1)
-by_photons = best.search_.pivot(
-    index="features__n_photons", columns="features__input_scale", values="error"
+by_photons = best.search_.pivot_table(  # "min": the best over any further settings that you add
+    "error", index="features__n_photons", columns="features__input_scale", aggfunc="min"
 )
 plots.heat_map(by_photons, "input scale (rad per z-score)", "photons", "validation MSE (z-scores)")
 
@@ -90,7 +91,7 @@ grid = [
 best = qh.search(
     qh.Forecaster(qh.PhotonicReservoir(n_photons=3, input_scale=0.3)), grid, train, val, steps=1
 )
-table = best.search_.pivot(index="features__n_modes", columns="window", values="error")
+table = best.search_.pivot_table("error", "features__n_modes", "window", aggfunc="min")
 plots.heat_map(table, "window (rows)", "modes", "validation MSE (z-scores)")
 
 # %% [markdown]
@@ -105,11 +106,11 @@ tried = qh.search(
     mlp, {f"readout__{name}": values for name, values in grid.items()}, train, val, steps=1
 )
 found = tried.search_.rename(columns=lambda name: name.removeprefix("readout__"))
-found = found.pivot(index=["hidden_size", "batch_size"], columns="learning_rate", values="error")
+found = found.pivot_table("error", ["hidden_size", "batch_size"], "learning_rate", aggfunc="min")
 plots.heat_map(found, "learning rate", "(hidden size, batch size)", "validation MSE (z-scores)")
 
 # %% [markdown]
-# None of these reaches ridge on the same features: 2 photons at scale 0.3 in the first map.
+# Ridge beats them all on the same features: see 2 photons at scale 0.3 in the first map.
 # `qh.tune(train, val)` runs a search over window, size and scale for you; lesson 11 uses it.
 #
 # ## The benchmark
@@ -142,8 +143,9 @@ shown = {f"{data}, k={k}": g for (data, k), g in gain.items() if data != "henon_
 plots.scores(shown, "best published MSE / ours")
 
 # %% [markdown]
-# All nine pairs are at least five times better. Hénon's three gains, above $10^{15}$, are left off
-# the figure: its map is a simple polynomial, which smooth features fit to rounding error.
+# Our error is at least five times lower on all nine pairs. Hénon's three gains, above $10^{15}$,
+# are left off the figure: its map is a simple polynomial, which smooth features fit to rounding
+# error.
 #
 # ## What is the gain due to?
 #
@@ -157,13 +159,13 @@ def four_ways(data, k):
     scores = {"best published": fellner.PUBLISHED.loc[data, k].min()}
     for way in ["direct", "iterated"]:
         for kind in ["photonic", "classical"]:
-            scores[f"{way}, {kind}"] = fellner.run(data, k, kind == "photonic", way == "direct")
+            score = fellner.run(data, k, photonic=kind == "photonic", direct=way == "direct")
+            scores[f"{way}, {kind}"] = score
     return scores
 
 
-why = pd.DataFrame(
-    {f"{d}, k={k}": four_ways(d, k) for d, k in [("lorenz_1000", 25), ("mackey_1000", 140)]}
-)
+pairs = [("lorenz_1000", 25), ("mackey_1000", 140)]  # or other rows of the published table
+why = pd.DataFrame({f"{data}, k={k}": four_ways(data, k) for data, k in pairs})
 
 # %%
 for task, scores in why.items():
@@ -273,9 +275,10 @@ def solution(samples):
 exercises.verify("benchmark_parts", solution)
 
 # %% [markdown]
-# **Step 3.** `models` is a list of scikit-learn models, with `fit(X, y)` and `predict(X)`. `inputs`
-# and `targets` each hold the three parts of step 2. Fit every model on the training part, and
-# choose the one with the lowest validation MSE. Return its test MSE.
+# **Step 3.** `models` is a list of scikit-learn models, with `fit(X, y)` and `predict(X)`.
+# `inputs` and `targets` each hold the three parts of step 2, so `inputs[0]` and `targets[0]` are
+# the training part. Fit every model on it, and choose the one with the lowest validation MSE.
+# Return its test MSE.
 
 
 # %%

@@ -31,6 +31,11 @@ def _samples(series: np.ndarray, look_back: int, k: int, order: Literal["C", "F"
     return np.array(inputs), series[look_back + k - 1 : -1]
 
 
+def _unflattened(series: np.ndarray, look_back: int, k: int) -> tuple:
+    inputs, targets = _samples(series, look_back, k)
+    return inputs.reshape(len(inputs), look_back, -1), targets
+
+
 def _rows(rng: Generator, size: int) -> tuple:
     n_rows = whole(rng, 4, 6 * size + 3)
     return (numbers(rng, n_rows) if size % 2 else numbers(rng, n_rows, size),)
@@ -51,6 +56,8 @@ class Line:
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        if not hasattr(self, "intercept_"):
+            raise ValueError("this model is not fitted yet. Call its fit(X, y) first.")
         return self.slope * X + self.intercept_
 
 
@@ -83,6 +90,7 @@ EXERCISES = {
                 lambda val, test: test.max(),
             ],
             "That is the winner's validation error. Report its test error.": lambda v, t: v.min(),
+            "That is the winner's position. Look up its test error.": lambda v, t: v.argmin(),
         },
     ),
     "range_mse": Exercise(
@@ -110,6 +118,7 @@ EXERCISES = {
             "The target is one row late: the last input row is i + look_back - 1.": (
                 lambda series, back, k: (_samples(series, back, k)[0], series[back + k :])
             ),
+            "Flatten each sample's input into one row, for example with ravel().": _unflattened,
             "Lay the rows end to end, not the columns.": lambda s, b, k: _samples(s, b, k, "F"),
         },
     ),

@@ -20,6 +20,11 @@ def by_columns(series, look_back, k):
     return np.hstack([series[lag : lag + n] for lag in range(look_back)]), series[-n - 1 : -1]
 
 
+def unflattened(series, look_back, k):
+    inputs, targets = qh.make_windows(series[:-1], look_back, gap=k - 1)
+    return inputs, targets[:, 0]
+
+
 def errors(models, inputs, targets):
     """A row per model, and a column per part."""
     fitted = [model.fit(inputs[0], targets[0]) for model in models]
@@ -38,6 +43,7 @@ ANSWERS = {
             (lambda v, t: t.max(), "Choose on validation"),
             (lambda v, t: t[1], "should be"),
             (lambda v, t: min(v), "Report its test error"),
+            (lambda v, t: np.argmin(v), "position"),
         ],
     ),
     "range_mse": Answers(
@@ -54,7 +60,11 @@ ANSWERS = {
     "benchmark_samples": Answers(
         [(A, 4, 1), (B[:, :1], 2, 5)],
         [by_columns, lambda *given: [part[:-1] for part in by_windows(*given)]],
-        [(by_windows, "too many"), (lambda s, back, k: by_columns(s, back, 1), "should be")],
+        [
+            (by_windows, "too many"),
+            (unflattened, "Flatten"),
+            (lambda s, back, k: by_columns(s, back, 1), "should be"),
+        ],
     ),
     "benchmark_parts": Answers(
         [(A,), (np.arange(983.0),)],
@@ -77,6 +87,7 @@ ANSWERS = {
             (lambda *given: errors(*given)[:, 2].min(), "test part"),
             (lambda *given: errors(*given)[:, 1].min(), "validation MSE"),
             (lambda *given: errors(*given)[0, 2], "should be"),
+            (lambda models, X, y: models[0].predict(X[2]), "not fitted yet"),
         ],
     ),
 }

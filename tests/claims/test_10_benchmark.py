@@ -1,4 +1,5 @@
 import bench
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
@@ -38,6 +39,16 @@ def test_photons_and_scale(lesson):
     assert (errors.idxmax(axis=1) == 3.0).all()
 
 
+@says("tries every combination of some settings")
+def test_a_student_adds_a_setting_to_the_grid(run, lesson):
+    (cell,) = (cell for cell in run.cells if "by_photons =" in cell.source)
+    wider = cell.source.replace("[1, 2, 3, 4]", '[2], "features__n_modes": [5, 6]')
+    exec(wider, names := dict(run.variables))
+    plt.close("all")
+    assert len(names["best"].search_) == 10 and names["by_photons"].shape == (1, 5)
+    assert (names["by_photons"].loc[2] <= 1.01 * lesson.by_photons.loc[2]).all()
+
+
 @says("The window matters most of all.")
 def test_the_window(lesson):
     assert (lesson.table[16] < lesson.table[1] / 1000).all()
@@ -45,13 +56,13 @@ def test_the_window(lesson):
     assert lesson.by_photons.max(axis=None) < 100 * lesson.by_photons.min(axis=None)
 
 
-@says("None of these reaches ridge on the same features: 2 photons at scale 0.3")
+@says("Ridge beats them all on the same features: see 2 photons at scale 0.3")
 def test_the_mlp(lesson):
     assert lesson.found.min(axis=None) > lesson.by_photons.loc[2, 0.3]
     assert lesson.mlp.lags == lesson.four_rows.lags
 
 
-@says("All nine pairs are at least five times better.", "three gains, above $10^{15}$")
+@says("at least five times lower on all nine pairs", "three gains, above $10^{15}$")
 def test_the_benchmark(lesson):
     assert len(lesson.gain) == 9 and (lesson.gain > 5).all()
     assert (lesson.gain["henon_1000"] > 1e15).all()
