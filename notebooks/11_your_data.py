@@ -54,8 +54,8 @@ by_window = laser_model.search_.groupby("window")["error"].min()
 plots.lines(by_window, "window (rows)", "best validation score (z-scores)", log="y")
 
 # %% [markdown]
-# `search_` is the table of everything tried, best first. Its score joins the one-step MSE and the
-# MSE of free runs.
+# A window of 8 to 12 rows does best: it holds a whole pulse. `search_` is the table of everything
+# tried, best first. Its score joins the one-step MSE and the MSE of free runs.
 #
 # A score means little alone. `baselines.compare` sets it beside persistence and a tuned linear
 # model, on the test rows.
@@ -127,13 +127,14 @@ print(baselines.verdict(scores))
 #
 # ## Forecast and save
 #
-# The forecast starts where the file ends, in the file's own units and times.
+# The forecast starts where the file ends, in the file's own units and times. It is the
+# reservoir's, whatever the verdict. For a linear model's, replace `model` in the cell with
+# `qh.Forecaster("passthrough", window=model.window).fit(train, val)`.
 
 # %%
 forecast = model.rollout(series, n_steps=30)
 plots.series(series.iloc[-120:], {"forecast": forecast}, unit="as in file", time_unit="as in file")
-qh.save_series(forecast, "forecast.csv")
-print("Saved as forecast.csv, or with the next free number if that name was taken.")
+print("Saved as", qh.save_series(forecast, "forecast.csv"))
 
 # %% [markdown]
 # A forecast cannot know future random swings, so for the example it is much smoother than the data.
@@ -173,8 +174,8 @@ exercises.verify("persistence_mse", solution)
 
 # %% [markdown]
 # **2.** Forecasters often report *skill*: the share of a simple model's MSE that their model
-# removes. It is 1 for a perfect model, 0 for no gain, and negative for a loss. Write it, and try it
-# on `scores`.
+# removes. It is 1 for a perfect model, 0 for no gain, and negative for a loss. Write it, and try
+# it on `scores["reservoir"]` and `scores["linear"]`.
 
 
 # %%
@@ -246,10 +247,10 @@ def solution(predicted, truth, train):
 exercises.verify("row_errors", solution)
 
 # %% [markdown]
-# **Step 3.** Two models have these errors on the same rows. A row's *gain* is the simple model's
-# error minus the other's, divided by the simple model's MSE, so the mean gain is the skill. Return
-# `(skill, standard_error)`. The standard error is the gains' standard deviation, divided by the
-# square root of their number.
+# **Step 3.** Two models have step 2's errors on the same rows. A row's *gain* is the simple
+# model's error minus the other's, divided by the simple model's mean error (its MSE), so the mean
+# gain is the skill. Return `(skill, standard_error)`. The standard error is the gains' standard
+# deviation, divided by the square root of their number.
 
 
 # %%
@@ -288,6 +289,7 @@ def draw_skill(ax, reservoir, train, val, test):
     ax.axhline(0, color="grey")
     ax.set(xscale="log", xlabel="rows ahead")
     ax.set_xticks(aheads, aheads)
+    ax.minorticks_off()
     return means, standard_errors
 
 
@@ -300,12 +302,13 @@ if exercises.passed(safety_net, row_errors, skill_with_error):
     right.set(title="your file")
 
 # %% [markdown]
-# The bars reach two standard errors each way, and a gain is clear only if its whole bar is above
-# zero. On the laser the skill starts above 0.9, and with the net about half of it is left at 40
-# rows ahead. For the example weather it stays near zero.
+# The bars reach two standard errors each way, even past the limit of 1, and a gain is clear only
+# if its whole bar is above zero. On the laser the skill starts above 0.9, and with the net about
+# half of it is left at 40 rows ahead. For the example weather it stays near zero.
 #
 # Two cautions. Neighbouring rows' errors are alike, so the bars are too short, the more so further
-# ahead. And a series with a trend rightly leaves its training range, so the net harms it.
+# ahead: distrust a small gain there, such as the weather's at 40 rows. And a series with a trend
+# rightly leaves its training range, so the net harms it.
 
 # %% [markdown]
 # ## Recap

@@ -125,13 +125,13 @@ class Run:
 
     def __init__(self, stem, edits=None):
         """`edits` maps pieces of the lesson's code to what a student put in their place."""
-        self.edits = edits or {}
-        self.stem, self.folder = stem, tempfile.TemporaryDirectory()  # lessons may write files
+        self.stem, self.edits = stem, edits or {}
         self.cells = [cell for cell in cells(stem) if not tagged(cell, "solution")]
         self.variables, self.style = {"__name__": "__main__"}, {}
         self.shown = [self.execute(cell) for cell in self.cells]
 
     def execute(self, cell):
+        """Run a cell in an empty folder, so a file that it saves has the same name each time."""
         answers = solutions(self.stem)
         source = cell.source
         for old, new in self.edits.items():
@@ -141,7 +141,12 @@ class Run:
         label = f"<{self.stem}: {cell.source.splitlines()[0]}>"
         plt.close("all")
         text = io.StringIO()
-        with chdir(self.folder.name), redirect_stdout(text), plt.rc_context(self.style):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            chdir(folder),
+            redirect_stdout(text),
+            plt.rc_context(self.style),
+        ):
             exec(compile(ast.Module(body, []), label, "exec"), self.variables)
             expression = ast.fix_missing_locations(ast.Expression(last))
             print(repr(eval(compile(expression, label, "eval"), self.variables)))

@@ -52,6 +52,9 @@ EXERCISES = {
         _series,
         {
             "That looks one row ahead. Shift by k.": lambda x, k: (np.diff(x) ** 2).mean(),
+            "np.diff(x, k) takes differences k times over. Subtract slices, k rows apart.": (
+                lambda x, k: (np.diff(x, k) ** 2).mean()
+            ),
             "np.roll wraps the end round to the start. Use slices.": (
                 lambda x, k: ((x - np.roll(x, k)) ** 2).mean()
             ),
@@ -75,7 +78,11 @@ EXERCISES = {
             "Each column has its own minimum, maximum and mean: use axis=0.": [
                 lambda p, t: np.where(np.isnan(p), t.mean(), p.clip(t.min(), t.max())),
                 lambda p, t: np.where(np.isnan(p), t.mean(axis=0), p.clip(t.min(), t.max())),
+                lambda p, t: _net(np.nan_to_num(p, nan=t.mean()), t),
             ],
+            "A NaN should become its column's training mean, not 0.": (
+                lambda p, train: _net(np.nan_to_num(p), train)
+            ),
             "Now clip the rest to the training range.": (
                 lambda p, train: np.where(np.isnan(p), train.mean(axis=0), p)
             ),
@@ -87,6 +94,9 @@ EXERCISES = {
         {
             "They end together: compare with the last rows of truth.": (
                 lambda p, truth, train: _row_errors(p, truth[: len(p)], train.std(axis=0))
+            ),
+            "Divide by the standard deviation before squaring.": (
+                lambda p, truth, train: _row_errors(p, truth, np.sqrt(train.std(axis=0)))
             ),
             "Take the standard deviations from train, not from truth.": (
                 lambda p, truth, train: _row_errors(p, truth, truth.std(axis=0))
@@ -106,6 +116,9 @@ EXERCISES = {
             ),
             "Divide by the simple model's MSE, not by its error on each row.": (
                 lambda a, b: _mean_and_error(1 - a / b)
+            ),
+            "The errors are squared already: the MSE is their mean.": (
+                lambda a, b: _mean_and_error((b - a) / (b**2).mean())
             ),
             "That is the scatter of one row. Divide it by the square root of their number.": (
                 lambda a, b: (_gains(a, b).mean(), _gains(a, b).std())

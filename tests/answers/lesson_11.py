@@ -25,6 +25,7 @@ ANSWERS = {
         [
             (lambda x, k: np.mean((x[2:] - x[:-2]) ** 2), "should be"),
             (lambda x, k: np.mean((x[1:] - x[:-1]) ** 2), "Shift by k"),
+            (lambda x, k: np.mean(np.diff(x, n=k) ** 2), "k times over"),
         ],
     ),
     "skill": Answers(
@@ -41,7 +42,9 @@ ANSWERS = {
         [net_in_pandas, net_by_columns],
         [
             (lambda p, t: np.clip(p, t.min(0), t.max(0)), "np.isnan"),
-            (lambda p, t: net_by_columns(np.nan_to_num(p), t), "should be"),
+            (lambda p, t: net_by_columns(np.nan_to_num(p), t), "not 0"),
+            (lambda p, t: net_by_columns(np.where(np.isnan(p), t.mean(), p), t), "axis=0"),
+            (lambda p, t: net_by_columns(p, t[1:]), "should be"),
         ],
     ),
     "row_errors": Answers(
@@ -52,7 +55,8 @@ ANSWERS = {
         ],
         [
             (lambda p, t, a: ((p - t[: len(p)]) ** 2 / a.var(0)).mean(1), "end together"),
-            (lambda p, t, a: ((p - t[-len(p) :]) ** 2 / a.std(0)).mean(1), "should be"),
+            (lambda p, t, a: ((p - t[-len(p) :]) ** 2 / a.std(0)).mean(1), "before squaring"),
+            (lambda p, t, a: ((p - t[-len(p) :]) ** 2 / a.var(0)).sum(1), "should be"),
         ],
     ),
     "skill_with_error": Answers(
@@ -63,6 +67,10 @@ ANSWERS = {
         ],
         [
             (lambda a, b: (1 - a.sum() / b.sum(), np.std(b - a) / b.mean()), "square root"),
+            (
+                lambda a, b: np.array([np.mean(b - a), sem(b - a, ddof=0)]) / np.mean(b**2),
+                "already",
+            ),
             (lambda a, b: (1 - a.sum() / b.sum(), sem(a) / b.mean()), "should be"),
         ],
     ),

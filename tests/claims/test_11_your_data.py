@@ -1,16 +1,25 @@
+import re
 from functools import partial
-from pathlib import Path
 
 import bench
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import find_peaks
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, explorers
 from qorc_helpers.widgets import Explorer
 
 says = pytest.mark.says
+
+
+@says("A window of 8 to 12 rows does best: it holds a whole pulse.")
+def test_the_best_window(lesson):
+    assert 8 <= lesson.by_window.idxmin() <= 12
+    peaks, _ = find_peaks(lesson.laser.squeeze())
+    assert 7 <= np.median(np.diff(peaks)) <= 8
 
 
 @says("less than a tenth of the linear model's error")
@@ -46,21 +55,41 @@ def test_the_weather(lesson):
 
 
 @says("The forecast starts where the file ends", "it is much smoother than the data")
-def test_the_forecast(run, lesson):
+def test_the_forecast(lesson):
     assert lesson.forecast.index[0] == lesson.series.index[-1] + pd.Timedelta(days=1)
     assert (lesson.forecast.diff().std() < lesson.series.diff().std() / 4).all()
-    assert np.array_equal(qh.read_series(Path(run.folder.name, "forecast.csv")), lesson.forecast)
+
+
+@says("Saving never replaces a file: a second run writes `forecast-2.csv`.")
+def test_the_cell_names_the_file_that_it_saved(run, lesson, tmp_path, monkeypatch, capsys):
+    (cell,) = (cell for cell in run.cells if "save_series" in cell.source)
+    monkeypatch.chdir(tmp_path)
+    for name in ["forecast.csv", "forecast-2.csv"]:
+        exec(cell.source, dict(run.variables))
+        plt.close("all")
+        assert capsys.readouterr().out == f"Saved as {name}\n"
+        assert np.array_equal(qh.read_series(name), lesson.forecast)
+
+
+@says("For a linear model's, replace `model` in the cell with")
+def test_the_linear_model_that_the_lesson_offers(run, lesson):
+    call = re.search("in the cell with `(.*?)`", bench.prose("11_your_data"))[1]
+    linear = eval(call, dict(run.variables))
+    assert linear.rollout(lesson.series, 30).index.equals(lesson.forecast.index)
+    scores = baselines.compare(linear, lesson.train, lesson.val, lesson.test)
+    assert scores["reservoir"] == pytest.approx(scores["linear"], rel=0.1)
 
 
 @says(
     "On the laser the skill starts above 0.9",
     "about half of it is left at 40 rows ahead",
     "For the example weather it stays near zero.",
+    "a small gain there, such as the weather's at 40 rows",
 )
 def test_the_lab(lesson):
     laser, weather = lesson.laser_skill[0], lesson.my_skill[0]
     assert len(laser) == 6 and laser[0] > 0.9 and 0.3 < laser[-1] < 0.7
-    assert abs(weather).max() < 0.15
+    assert abs(weather).max() < 0.15 and weather[-1] > 2 * lesson.my_skill[1][-1]
 
 
 @says("put its path in `PATH`", "on the laser, and on your file")
