@@ -152,7 +152,7 @@ class PhotonicReservoir(TransformerMixin, Estimator):
             more_modes = f"n_modes={min(n_phases + 1, MAX_MODES)}, or " * (n_phases <= MAX_MODES)
             raise ValueError(
                 f"{n_phases} columns become phases and each needs a mode, but n_modes is "
-                f"{self.n_modes}. Use {more_modes}fewer columns: in a Forecaster, fewer lags."
+                f"{self.n_modes}. Use {more_modes}fewer columns (in a Forecaster, fewer lags)."
             )
         return scale.copy() if is_matrix else scale * np.eye(n_columns)
 

@@ -19,8 +19,6 @@ from matplotlib.figure import Figure
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = {path.stem: path for path in sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.py"))}
-# A lesson is held to the rules in tests/claims once it has a file there.
-CONVERTED = [stem for stem in SCRIPTS if (ROOT / f"tests/claims/test_{stem}.py").exists()]
 
 
 @cache
