@@ -66,7 +66,9 @@ plots.scores({name: qh.valid_times(model, test, 0.9056) for name, model in both.
 # | NVAR, all degrees | the same with the lower degrees too |
 # | echo state network | ReservoirPy's classical reservoir, a random network with feedback, run over the last four states |
 # | polynomials | all products of x, y and z up to some degree |
+# | random Fourier | the random waves above |
 # | distinguishable photons | our circuit, with no interference between photons |
+# | identical photons | our circuit as it is: 8 modes, 4 photons |
 # | post-selected laser | our circuit, with all four photons entering one mode |
 #
 # The last is our control with **classical light**. A laser pulse holds a random number of photons.
@@ -91,9 +93,9 @@ plots.scores(times)
 #
 # ## Luck and size
 #
-# A random circuit could be a lucky one. Here are ten seeds at each of four sizes, beside random
-# waves and polynomials of about the same number. To keep it quick, the scales are fixed and there
-# are 20 starts.
+# A random circuit could be a lucky one. `qh.sweep` tries ten seeds at each of four sizes, written
+# (modes, photons). Beside them run about as many random waves, and polynomials. To keep it quick,
+# the scales are fixed and there are 20 starts.
 
 
 # %%
@@ -162,10 +164,9 @@ plt.show()
 
 # %%
 spectrum = qh.lyapunov_spectrum(photons, val, n_steps=40_000)
+rounded = spectrum.round(1) + 0  # adding 0 turns -0.0 into 0.0
 published = np.array([0.9056, 0, -14.5723])
-pd.DataFrame(
-    {"model": spectrum.round(1) + 0, "published": published}, ["stretch", "along", "flatten"]
-)
+pd.DataFrame({"model": rounded, "published": published}, ["stretch", "along", "flatten"])
 
 # %% [markdown]
 # All three agree, even the flattening onto the attractor, which the data shows only faintly.
@@ -204,9 +205,9 @@ explorers.observation_noise.show()
 # %% [markdown]
 # ## Warm-ups
 #
-# **1.** To match sizes we had to count polynomial features. How many products of `n_columns`
-# variables have a degree from 1 to `degree`? It is the count of photon patterns again: share
-# `degree` factors among the variables and the number 1.
+# **1.** To match sizes we had to count polynomial features. Two variables up to degree 2 give five:
+# $x$, $y$, $x^2$, $xy$, $y^2$. How many do `n_columns` variables give, up to `degree`? Count as for
+# photon patterns: the factors are the photons, and the modes are the variables and the number 1.
 
 
 # %%
@@ -227,8 +228,8 @@ exercises.verify("count_monomials", solution)
 
 # %% [markdown]
 # **2.** The attractor is thicker than a surface but has no volume. Its *Kaplan-Yorke dimension* is
-# 2 plus the sum of the first two exponents divided by the size of the third. Compute it, then try
-# it on `spectrum`; the published value is 2.062.
+# $2 + (\lambda_1 + \lambda_2) / |\lambda_3|$, with the three `exponents` $\lambda$. Compute it,
+# then try it on `spectrum`; the published value is 2.062.
 
 
 # %%
@@ -251,7 +252,8 @@ exercises.verify("kaplan_yorke", solution)
 # ## Lab: a rival made of classical light
 #
 # Build a contender with no single photons in it: a laser, our interferometer, and a power meter on
-# each exit. A laptop does the rest. Then tune it like the others, and race it against the photons.
+# each of its eight exits. A laptop does the rest. Then tune it like the others, and race it against
+# the photons.
 
 # %% [markdown]
 # **Step 1.** A wave enters mode 0 of the interferometer `U`, so its amplitudes become `U[:, 0]`.
@@ -283,8 +285,10 @@ exercises.verify("exit_powers", solution)
 #
 # $$n! \; \frac{q_1^{k_1}}{k_1!} \, \frac{q_2^{k_2}}{k_2!} \cdots$$
 #
-# `powers` holds the $q$, as (rows, modes), and `patterns` the $k$, as (patterns, modes). Return the
-# probabilities as (rows, patterns). `factorial` works on arrays.
+# `powers` holds the $q$, as (rows, modes), and `patterns` the $k$, as (patterns, modes). $n$ is a
+# pattern's sum. Return the probabilities as (rows, patterns). Use no loop, or the race will take
+# many minutes: `powers[:, None, :] ** patterns` has the shape (rows, patterns, modes), and
+# `factorial` works on arrays.
 
 
 # %%

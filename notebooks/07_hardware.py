@@ -112,9 +112,9 @@ plt.show()
 # **threshold detectors**, which only click, for one photon or several; `"clicks"` is their pattern.
 # Can more shots make up for the simpler detectors?
 #
-# The title gives two scores. The valid time comes from random shots, so differences of 0.2 or so
-# are only scatter. The **expected MSE** of one step has no scatter: it is the error with exact
-# probabilities, plus $w^\top C w$.
+# The curve is one forecast, and may be lucky, so judge by the two scores in the title. The valid
+# time comes from random shots, so differences of 0.2 or so are only scatter. The **expected MSE**
+# of one step has no scatter: it is the error with exact probabilities, plus $w^\top C w$.
 
 # %% tags=["nbval-ignore-output"]
 explorers.shots.show()
@@ -122,7 +122,7 @@ explorers.shots.show()
 # %% [markdown]
 # Up to a point. Clicks with ten times the shots beat `"fock"` at any budget up to $10^8$. Then
 # their 41 features level off, between 5 and 6 Lyapunov times. `"unbunched"` has only 20 features,
-# and never gets past about 1.3.
+# and never gets past about 1.4.
 
 # %% [markdown]
 # ## Photon loss
@@ -159,14 +159,14 @@ explorers.loss.show()
 # identical photons to 0 for photons that do not interfere with each other at all.
 #
 # **Predict, then move the slider.** In lesson 6, distinguishable photons did as well as identical
-# ones. Is that still so with a million shots?
+# ones. Is that still so with a million shots and threshold detectors?
 
 # %% tags=["nbval-ignore-output"]
 explorers.distinguishability.show()
 
 # %% [markdown]
 # No. Each step towards identical photons lowers the MSE, about 2.5 times in all, and the valid time
-# rises from about 1.2 to 1.7. Was that a lucky circuit? Here are eight, now with detectors that
+# rises from about 1.1 to 1.7. Was that a lucky circuit? Here are eight, now with detectors that
 # count photons, and with lesson 6's laser too.
 
 
@@ -200,7 +200,7 @@ plots.lines(by_seed, "seed of the circuit", "one-step test MSE (z-scores)", log=
 # about g2 / 2 of the pulses.
 #
 # **Predict, then move the slider.** The readout is fitted to the flawed chip, not to the ideal one.
-# Will a few extra photons hurt?
+# Will a few extra photons hurt? Watch the MSE, not the single forecast.
 
 # %% tags=["nbval-ignore-output"]
 explorers.g2.show()
@@ -246,8 +246,8 @@ plots.lines(price, "chip time per forecast step (s)", plots.VALID_TIME, log="x")
 
 # %% [markdown]
 # On this device, **20 seconds per step buy about one Lyapunov time**. That is 37 steps, so the
-# forecast takes 12 minutes. Two Lyapunov times cost nearly a hundred times more per step. A laptop
-# computes a far better forecast in a few milliseconds.
+# forecast takes 12 minutes. A hundred times as long buys little more than two Lyapunov times. A
+# laptop computes a far better forecast in a few milliseconds.
 #
 # **Predict, then move the sliders.** You may improve one part of the device: double the
 # transmittance, make the photons fully identical, or bring g2 to 0. Which would you pick? The
@@ -404,8 +404,9 @@ exercises.verify("detector_matrix", solution)
 
 # %% [markdown]
 # **Step 3.** `P` holds exact probabilities, one row per state, and `change` the target of each row.
-# Find the weights $w$ that expect the noise of `shots` runs, as we did by hand. Return the MSE that
-# they will have with counted features: their MSE with `P` itself, plus $w^\top C w$.
+# Find the weights $w$ that expect the noise of `shots` runs, as we found `aware`, with a $C$ of
+# your own. Return the MSE that they will have with counted features: their MSE with `P` itself,
+# plus $w^\top C w$.
 
 
 # %%

@@ -71,8 +71,8 @@ def unitaries(turn):
 
 
 # %% [markdown]
-# The simulator inside MerLin's layer takes one circuit matrix per row, as in lesson 2's exercise,
-# and returns amplitudes that torch can differentiate.
+# The simulator inside MerLin's layer takes one circuit matrix per row, as in lesson 2's second
+# warm-up, and returns amplitudes that torch can differentiate.
 
 # %%
 fock = ml.ComputationSpace.FOCK
@@ -102,7 +102,8 @@ def loss(turn, scales):
     p = probabilities(turn, scales)
     C = (torch.diag(p.mean(0)) - p.T @ p / len(p)) / SHOTS
     w = torch.linalg.solve(p.T @ p / len(p) + C, p.T @ changes / len(p))
-    return ((p @ w - changes) ** 2).mean() + torch.trace(w.T @ C @ w) / 3
+    scatter = (w.T @ C @ w).diagonal()  # one entry each for x, y and z
+    return ((p @ w - changes) ** 2).mean() + scatter.mean()
 
 
 # %%
@@ -165,8 +166,8 @@ plots.scores(
 # %% [markdown]
 # With the same photons and the same shots, the one-step MSE falls tenfold or more, and further with
 # mixtures. The valid time grows by one to two Lyapunov times. That is a real gain, worth ten times
-# the shots or more, and still short of the 9 or so that a random circuit of this size reaches with
-# exact probabilities.
+# the shots or more, and still short of the 9 to 10 that a random circuit reaches with exact
+# probabilities. (Lesson 7's reached 7 because of its larger input scale.)
 #
 # **Predict, then move the slider.** The circuit was trained for a million shots. Does it keep its
 # lead with far fewer? With far more?
@@ -186,7 +187,8 @@ explorers.equal_shots.show(random=start, trained=trained)
 # ## Warm-ups
 #
 # **1.** A run with outcome j adds `w[j]` to the forecast, and happens with probability `p[j]`. The
-# forecast is the average over `shots` runs. Return its variance, which is $w^\top C w$.
+# forecast is the average over `shots` runs. Return its variance, which is $w^\top C w$ with lesson
+# 7's $C = (\operatorname{diag}(p) - p\,p^\top) / \text{shots}$.
 
 
 # %%
@@ -236,9 +238,10 @@ exercises.verify("time_gained", solution)
 # knobs at once, each up or down at random. Build it in NumPy.
 
 # %% [markdown]
-# **Step 1.** `counted` holds the measured shares, as (rows, outcomes), and `targets` the changes, as
-# (rows, columns). Fit weights by least squares, with `np.linalg.lstsq`. Return the natural logarithm
-# of their MSE on those same rows. The shot noise is in the counts already, so you need no $C$.
+# **Step 1.** `counted` holds the measured shares, as (rows, outcomes), and `targets` the changes,
+# as (rows, columns). Fit weights by least squares: they are the first of the things that
+# `np.linalg.lstsq` returns. Return the natural logarithm of their MSE on those same rows. The shot
+# noise is in the counts already, so you need no $C$.
 
 
 # %%
@@ -340,9 +343,9 @@ if exercises.passed(counted_loss, guess_gradient, descend):
     plt.title(f"Chip time: {hours:.3g} hours", loc="right")
 
 # %% [markdown]
-# Counts alone divide the MSE by about five, where Adam divides it by about twelve in half the
-# steps. And they have a price: at lesson 7's five million runs per second, your 300 steps would keep
-# a perfect chip busy for about a day.
+# Counts alone divide the MSE by four or five, where Adam divides it by about twelve within 60
+# steps. And they have a price: at lesson 7's five million runs per second, your 300 steps would
+# keep a perfect chip busy for about a day.
 
 # %% [markdown]
 # ## Recap

@@ -30,9 +30,8 @@ def _products(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
     return (powers[:, None] ** patterns).prod(axis=2)
 
 
-def _pattern_chances(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
-    orders = factorial(patterns.sum(axis=1)) / factorial(patterns).prod(axis=1)
-    return orders * _products(powers, patterns)
+def _without_n_factorial(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    return _products(powers, patterns) / factorial(patterns).prod(axis=1)
 
 
 EXERCISES = {
@@ -68,19 +67,26 @@ EXERCISES = {
             "Each wave is a row here, so U acts on it as wave @ U.T.": (
                 lambda phases, U: abs((U[:, 0] * np.exp(1j * phases)) @ U) ** 2
             ),
+            "The factor of a phase is np.exp(1j * phase), with the 1j.": (
+                lambda phases, U: abs((U[:, 0] * np.exp(phases)) @ U.T) ** 2
+            ),
             "Light from mode 0 is the first column of U, not its first row.": (
                 lambda phases, U: abs((U[0] * np.exp(1j * phases)) @ U.T) ** 2
             ),
         },
     ),
     "pattern_chances": Exercise(
-        _pattern_chances,
+        lambda powers, patterns: (
+            factorial(patterns.sum(axis=1)) * _without_n_factorial(powers, patterns)
+        ),
         _powers_and_patterns,
         {
             "That is one order of the photons. Multiply by n!, and divide by each k!.": _products,
-            "Multiply by n!, where n is the sum of a pattern.": (
-                lambda q, k: _products(q, k) / factorial(k).prod(axis=1)
-            ),
+            "Multiply by n!, where n is the sum of one pattern.": [
+                _without_n_factorial,
+                lambda q, k: factorial(4) * _without_n_factorial(q, k),
+                lambda q, k: factorial(k.sum()) * _without_n_factorial(q, k),
+            ],
         },
     ),
     "win_share": Exercise(

@@ -70,6 +70,7 @@ EXERCISES = {
                 lambda k, t: t**k,
                 lambda k, t: t**k * (k > 0),
             ],
+            "Each photon in a mode has its own chance to arrive.": lambda k, t: t * (k > 0),
             "That is the chance of silence. Take it from 1.": lambda k, t: (1 - t) ** k,
             "That is the mean number of photons that arrive, which can pass 1.": lambda k, t: t * k,
             "A photon is lost with the probability 1 - transmittance.": lambda k, t: 1 - t**k,
@@ -100,6 +101,9 @@ EXERCISES = {
                 lambda P, y, n: _two_parts(P, y, n, aware=False).sum()
             ),
             "Divide the covariance by the shots.": lambda P, y, n: _two_parts(P, y, 1).sum(),
+            "Use the argument shots, not the lesson's n_shots.": (
+                lambda P, y, n: _two_parts(P, y, 10_000).sum()
+            ),
         },
     ),
 }

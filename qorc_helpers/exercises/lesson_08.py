@@ -71,6 +71,9 @@ EXERCISES = {
             "Outcomes are not independent: C also has the entries -p[i] * p[j] / shots.": (
                 lambda p, w, n: w**2 @ (p * (1 - p)) / n
             ),
+            "For a 1-D array, p @ p.T is one number. The matrix is np.outer(p, p).": (
+                lambda p, w, n: w @ (np.diag(p) - p @ p) @ w / n
+            ),
             "That is for one run. Divide by the shots.": lambda p, w, n: p @ w**2 - (p @ w) ** 2,
         },
     ),
@@ -79,7 +82,13 @@ EXERCISES = {
         _two_errors,
         {
             "An MSE is a squared error. Take the square root first.": lambda a, b: np.log(a / b),
-            "Use the natural logarithm, np.log.": lambda a, b: np.log10(a / b) / 2,
+            "Use the natural logarithm, np.log.": [
+                lambda a, b: np.log10(a / b) / 2,
+                lambda a, b: np.log10(a / b),
+            ],
+            "The answer is in Lyapunov times, so it needs no 0.9056.": (
+                lambda a, b: np.log(a / b) / 2 / 0.9056
+            ),
             "The ratio is upside down: a smaller error gains time.": lambda a, b: np.log(b / a) / 2,
         },
     ),
@@ -106,6 +115,9 @@ EXERCISES = {
             "Between the two measurements a knob moves by twice its nudge.": (
                 lambda f, k, n: (f(k + n) - f(k - n)) / n
             ),
+            "Divide by the whole change of the knob, in brackets: (2 * nudge).": (
+                lambda f, k, n: (f(k + n) - f(k - n)) / 2 * n
+            ),
             "Keep the sign of each nudge: it says which way that knob moved.": (
                 lambda f, k, n: (f(k + n) - f(k - n)) / abs(2 * n)
             ),
@@ -120,6 +132,9 @@ EXERCISES = {
         {
             "That goes uphill. Subtract the gradient.": lambda g, k, n, r: _descend(g, k, n, -r),
             "Begin the path with the starting knobs.": lambda *case: _descend(*case)[1:],
+            "Take each step from where the last one ended.": (
+                lambda g, k, n, r: [k] + [k - r * g(k, nudge) for nudge in n]
+            ),
             "Return the whole path, not only its end.": lambda *case: _descend(*case)[-1],
             "Your list holds one array many times, since -= changes it in place. Write "
             "knobs = knobs - ...": lambda g, k, n, r: _descend(g, k, n, r)[-1:] * (len(n) + 1),

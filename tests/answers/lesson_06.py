@@ -36,6 +36,7 @@ ANSWERS = {
             (lambda p, U: abs(np.exp(1j * p) * U[:, 0]) ** 2, "should be"),
             (lambda p, U: abs((np.exp(-1j * p) * U[:, 0]) @ U.T) ** 2, "should be"),
             (lambda p, U: abs((np.exp(1j * p) * U[:, 0]) @ U) ** 2, "U.T"),
+            (lambda p, U: abs(U @ (np.exp(p) * U[:, 0]).T).T ** 2, "with the 1j"),
         ],
     ),
     "pattern_chances": Answers(
@@ -47,7 +48,7 @@ ANSWERS = {
             ),
         ],
         [
-            (lambda q, k: 24 * (q[:, None] ** k / special.factorial(k)).prod(2), "should be"),
+            (lambda q, k: 24 * (q[:, None] ** k / special.factorial(k)).prod(2), "one pattern"),
             (lambda q, k: np.exp(np.log(q) @ k.T), "one order"),
         ],
     ),

@@ -37,7 +37,7 @@ ANSWERS = {
     "click_chances": Answers(
         [(np.array([[3, 0, 0], [1, 0, 2]]), 0.05), (np.array([[0, 5], [1, 1]]), 1.0)],
         [lambda k, t: stats.binom.sf(0, k, t), lambda k, t: -np.expm1(k * np.log(1 - t))],
-        [(lambda k, t: t * (k > 0), "should be"), (lambda k, t: t**k, "One surviving")],
+        [(lambda k, t: t * np.sign(k), "its own chance"), (lambda k, t: t**k, "One surviving")],
     ),
     "detector_matrix": Answers(
         [(SHARES, PATTERNS), (np.array([[1.0, 0.0, 0.3]]), PATTERNS[1:3])],
@@ -53,6 +53,7 @@ ANSWERS = {
         [
             (lambda P, y, n: np.var(y) / n, "should be"),
             (lambda P, y, n: error_row_by_row(P, y, 1), "Divide"),
+            (lambda P, y, n: error_row_by_row(P, y, 1e4), "n_shots"),
         ],
     ),
 }

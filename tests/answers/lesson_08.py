@@ -34,6 +34,7 @@ ANSWERS = {
         [
             (lambda p, w, n: np.var(w) / n, "should be"),
             (lambda p, w, n: np.sum(p * w * w) / n, "Subtract"),
+            (lambda p, w, n: w.T @ ((np.diag(p) - p @ p.T) / n) @ w, "np.outer"),
         ],
     ),
     "time_gained": Answers(
@@ -43,6 +44,8 @@ ANSWERS = {
             (lambda a, b: np.log((a / b) ** 0.25) * 2 + 1, "should be"),
             (lambda a, b: abs(np.log(a / b)) / 2, "should be"),
             (lambda a, b: math.log(a / b), "square root"),
+            (lambda a, b: math.log10(a / b), "natural"),
+            (lambda a, b: math.log((a / b) ** 0.5) / 0.9056, "no 0.9056"),
         ],
     ),
     "counted_loss": Answers(
@@ -63,7 +66,7 @@ ANSWERS = {
             lambda f, k, n: (f(k + n) - f(k - n)) / ((k + n) - (k - n)),
         ],
         [
-            (lambda f, k, n: (f(k + n) - f(k - n)) * n / 2, "should be"),
+            (lambda f, k, n: (f(k + n) - f(k - n)) * n / 2, "in brackets"),
             (lambda f, k, n: (f(k + n) - f(k - n)) / n, "twice"),
         ],
     ),
@@ -74,7 +77,7 @@ ANSWERS = {
             lambda g, k, n, r: list(accumulate(n, lambda at, d: at - r * g(at, d), initial=k)),
         ],
         [
-            (lambda g, k, n, r: [k] + [k - r * g(k, d) for d in n], "should be"),
+            (lambda g, k, n, r: [k] + [k - r * g(k, d) for d in n], "last one ended"),
             (descend_in_place, "in place"),
         ],
     ),

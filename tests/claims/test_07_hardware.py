@@ -1,5 +1,3 @@
-from itertools import product
-
 import numpy as np
 import pandas as pd
 import perceval as pcvl
@@ -66,7 +64,7 @@ def test_the_expected_mse_is_the_mean_of_sampled_ones(settings):
 @says(
     'Clicks with ten times the shots beat `"fock"` at any budget up to $10^8$.',
     "their 41 features level off, between 5 and 6 Lyapunov times",
-    "has only 20 features, and never gets past about 1.3",
+    "has only 20 features, and never gets past about 1.4",
 )
 def test_the_shots_slider():
     kinds = explorers.shots.sliders["measurement"].options
@@ -103,13 +101,13 @@ def test_the_loss_slider():
 
 @says(
     "Each step towards identical photons lowers the MSE, about 2.5 times in all",
-    "the valid time rises from about 1.2 to 1.7",
+    "the valid time rises from about 1.1 to 1.7",
 )
 def test_the_indistinguishability_slider():
     models = along(explorers.distinguishability, "indistinguishability")
     mse = errors(models)
     assert mse.is_monotonic_decreasing and mse[0] / mse[1] == pytest.approx(2.5, abs=0.1)
-    assert [valid_time(models[end]) for end in (0, 1)] == pytest.approx([1.2, 1.7], abs=0.25)
+    assert [valid_time(models[end]) for end in (0, 1)] == pytest.approx([1.1, 1.7], abs=0.25)
 
 
 @says(
@@ -154,7 +152,7 @@ def test_each_flaw_alone(lesson):
 @says(
     "20 seconds per step buy about one Lyapunov time",
     "That is 37 steps, so the forecast takes 12 minutes.",
-    "Two Lyapunov times cost nearly a hundred times more per step.",
+    "A hundred times as long buys little more than two Lyapunov times.",
 )
 def test_the_price(lesson):
     price = lesson.price["the device"]
@@ -179,11 +177,17 @@ def test_the_device_sliders(lesson):
 
 
 @says("Loss multiplies the shots needed.")
-def test_more_shots_and_less_loss_help_at_every_corner():
-    ends = {k: (s.options[0], s.options[-1]) for k, s in explorers.device.sliders.items()}
-    corners = [dict(zip(ends, each, strict=True)) for each in product(*ends.values())]
-    mse = np.reshape([expected_mse(fit_device(**each)) for each in corners], (2, 2, 2, 2))
-    assert (mse[1] < mse[0]).all() and (mse[:, 1] < mse[:, 0]).all()
+@pytest.mark.parametrize(
+    "overlap, g2", [(0.0, 0.0), (0.0, 0.4), (1.0, 0.0), (1.0, 0.4), (0.88, 0.02), (0.5, 0.01)]
+)
+def test_more_shots_and_less_loss_always_help(overlap, g2):
+    """Heavy loss with a little g2 makes the rarest outcomes, so no shots or loss is left out."""
+    source = {"indistinguishability": overlap, "g2": g2}
+    mse = [
+        errors(along(explorers.device, "transmittance", shots=shots, **source))
+        for shots in explorers.device.sliders["shots"].options
+    ]
+    assert (np.diff(mse, axis=0) < 0).all() and (np.diff(mse, axis=1) < 0).all()
 
 
 @says("a g2 of 0.4 lowers the MSE a little")

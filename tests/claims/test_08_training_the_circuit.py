@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.base import clone
 
 import qorc_helpers as qh
 from qorc_helpers import explorers
@@ -28,7 +29,7 @@ def test_the_frozen_circuit_is_the_trained_one(lesson):
     "the one-step MSE falls tenfold or more, and further with mixtures",
     "The valid time grows by one to two Lyapunov times.",
     "worth ten times the shots or more",
-    "still short of the 9 or so",
+    "still short of the 9 to 10",
 )
 def test_the_gain(lesson):
     random, by_hand, trained, mixed = lesson.mse.values()
@@ -36,7 +37,13 @@ def test_the_gain(lesson):
     before, *after = [times.median() for times in lesson.times.values()]
     assert before + 0.8 < min(after) and max(after) < before + 2.4
     assert valid_time(lesson, fit_at(1e7, lesson.start), 200) < min(after) + 0.2
-    assert 8 < valid_time(lesson, lesson.exact, 200) < 10.5
+    assert 8.5 < valid_time(lesson, lesson.exact, 200) < 10.5
+
+
+@says("Lesson 7's reached 7 because of its larger input scale.")
+def test_the_exact_circuit_at_a_larger_scale(lesson):
+    model = clone(lesson.exact).set_params(features__input_scale=0.4)
+    assert 6 < valid_time(lesson, model.fit(lesson.train, lesson.val), 200) < 8
 
 
 @says(
@@ -62,12 +69,12 @@ def test_the_rule_of_thumb(lesson):
 
 
 @says(
-    "Counts alone divide the MSE by about five",
-    "Adam divides it by about twelve in half the steps",
+    "Counts alone divide the MSE by four or five",
+    "Adam divides it by about twelve within 60 steps",
     "your 300 steps would keep a perfect chip busy for about a day",
 )
 def test_the_lab(lesson):
     mine, adam = lesson.mine.to_numpy(), lesson.history
-    assert mine[0] == pytest.approx(adam[0]) and len(mine) - 1 == 2 * len(adam) == 300
-    assert 3.5 < mine[0] / mine[-1] < 7 and adam[0] / adam[-1] == pytest.approx(12, abs=2)
+    assert mine[0] == pytest.approx(adam[0]) and len(mine) - 1 == 300
+    assert 3.5 < mine[0] / mine[-1] < 6 and adam[0] / adam[60] == pytest.approx(12, abs=2)
     assert 20 < lesson.hours < 28
