@@ -36,8 +36,8 @@ def _toy_loss(knobs: np.ndarray) -> float:
 
 
 def _toy_gradient(knobs: np.ndarray, nudge: np.ndarray) -> np.ndarray:
-    """knobs * nudge + 1"""
-    return knobs * nudge + 1
+    """knobs * nudge + nudge"""
+    return knobs * nudge + nudge
 
 
 def _nudges(rng: Generator, *shape: int) -> np.ndarray:
