@@ -178,10 +178,11 @@ def test_the_device_sliders(lesson):
 
 @says("Loss multiplies the shots needed.")
 @pytest.mark.parametrize(
-    "overlap, g2", [(0.0, 0.0), (0.0, 0.4), (1.0, 0.0), (1.0, 0.4), (0.88, 0.02), (0.5, 0.01)]
+    "overlap, g2",
+    [(0.0, 0.0), (0.0, 0.4), (1.0, 0.0), (1.0, 0.4), (0.88, 0.02), (0.25, 0.01), (0.25, 0.02)],
 )
 def test_more_shots_and_less_loss_always_help(overlap, g2):
-    """Heavy loss with a little g2 makes the rarest outcomes, so no shots or loss is left out."""
+    """All shots and all losses. Heavy loss with a little g2 makes the rarest outcomes."""
     source = {"indistinguishability": overlap, "g2": g2}
     mse = [
         errors(along(explorers.device, "transmittance", shots=shots, **source))
