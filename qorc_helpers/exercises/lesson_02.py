@@ -54,6 +54,12 @@ def _half_chip(mesh: Any, n_inputs: int) -> Any:
     return chip
 
 
+def _narrow_chip(mesh: Any, n_inputs: int) -> Any:
+    import perceval as pcvl
+
+    return pcvl.Circuit(n_inputs).add(0, make_chip(mesh, n_inputs))
+
+
 def _matrix(chip: Any, phases: Any) -> np.ndarray:
     values = {f"px{mode}": phase for mode, phase in enumerate(phases)}
     names = sorted(parameter.name for parameter in chip.get_parameters())
@@ -135,9 +141,10 @@ EXERCISES = {
         _mesh_and_inputs,
         {
             "Add the mesh again after the phases, or they change no probability.": _half_chip,
-            "The chip has mesh.m modes. Only the first n_inputs of them get a free phase.": (
-                lambda mesh, n: make_chip(mesh, mesh.m)
-            ),
+            "The chip has mesh.m modes. Only the first n_inputs of them get a free phase.": [
+                lambda mesh, n: make_chip(mesh, mesh.m),
+                _narrow_chip,
+            ],
         },
         observe=lambda chip, mesh, n_inputs: _matrix(chip, range(1, n_inputs + 1)),
         subject="the circuit's matrix for the phases 1, 2, ...",
