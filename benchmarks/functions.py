@@ -66,6 +66,10 @@ TASKS = {
         on_rows(qh.Forecaster(qh.PhotonicReservoir(5, 2), qh.MLPReadout()).fit),
         (1000, 10_000),
     ),
+    "`fit` on 1,000 rows, without `lags` (window)": (
+        lambda n: lambda: qh.Forecaster(window=n).fit(rows_of(1000), val.values),
+        (2, 4, 16),
+    ),
     "`predict` (rows)": (
         on_rows(lambda rows: model.predict(rows.values)),
         (1000, 100_000, 1_000_000),

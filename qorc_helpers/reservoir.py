@@ -99,8 +99,9 @@ class PhotonicReservoir(TransformerMixin, Estimator):
         """
         if trusted:
             return self.chip_.features(X.dot(self.scale_))
-        phases = self._phases(X)
-        return in_batches(self.chip_.features, phases, self.chip_.batch_rows)
+        values = self.checked(X)
+        chip, scale = self.chip_, self.scale_
+        return in_batches(lambda rows: chip.features(rows.dot(scale)), values, chip.batch_rows)
 
     def kept_fraction(self, X: Any) -> np.ndarray:
         """The share of runs that post-selection keeps, for each row of X."""
