@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.stats import ortho_group
 
 from .. import DivergenceWarning, Forecaster, baselines, progress, search, tune
+from ..data import last_fifth
 from .files import DIGITS, EXPONENT, HORIZON, LEVELS, N_STARTS, load, save
 from .flows import FLOWS, follow
 
@@ -87,7 +88,7 @@ def write_level(seed: str, level: str, handout: Path) -> np.ndarray:
 def reference_forecasts(level: str, handout: Path) -> dict[str, list[pd.DataFrame]]:
     """What the course's models make of a level, from the hand-out alone."""
     series, histories = load(level, handout)
-    cut = len(series) * 4 // 5
+    cut = last_fifth(len(series))
     train, val = series.iloc[:cut], series.iloc[cut:]
     models = {
         "persistence": baselines.persistence().fit(train),

@@ -12,6 +12,7 @@ from ..data import LORENZ_EXPONENT
 from ..forecaster import Forecaster
 from ..readout import MLPReadout, RidgeReadout
 from ..reservoir import PhotonicReservoir
+from ..selection.score import THRESHOLD
 from ..widgets import Explorer, Film
 from .shared import HIDDEN_SIZE, PHOTONS, draw_forecasts, lorenz_parts
 
@@ -51,7 +52,7 @@ def _draw_race(figure: Figure) -> Callable:
     its own way, the error stays around 1, and the forecast stays on the attractor.
     """
     truth, forecast, error = _race_paths()
-    parted = (error > 0.4).cummax()
+    parted = (error > THRESHOLD).cummax()
     left, right = figure.subplots(1, 2)
     left.plot(truth[:, 0], truth[:, 2], "-", color="0.85", linewidth=0.7)
     left.set(xlabel="x (a.u.)", ylabel="z (a.u.)", xlim=(-22, 22), ylim=(0, 50))
@@ -65,8 +66,8 @@ def _draw_race(figure: Figure) -> Callable:
     plots.lines(error, "time (Lyapunov times)", "error (z-scores)", "y", right)
     growth = right.lines[0]
     growth.set(color=blue, animated=True)
-    right.axhline(0.4, color="grey", linestyle=":")
-    right.annotate("valid below 0.4", (0, 0.55), color="0.3")
+    right.axhline(THRESHOLD, color="grey", linestyle=":")
+    right.annotate(f"valid below {THRESHOLD}", (0, 0.55), color="0.3")
     title = figure.text(0.1, 0.93, "", size=14, animated=True)
 
     def move(step: int) -> list:

@@ -25,7 +25,7 @@ class Inputs:
 
     def table(self, columns: pd.Index) -> pd.DataFrame:
         """The weight of each value of the window (a row) in each input (a column)."""
-        lags = range(self.window - 1, -1, -1)
+        lags = whole_window(self.window)
         index = pd.MultiIndex.from_product([lags, list(columns)], names=["lag", "column"])
         return pd.DataFrame(self.of(np.eye(len(index))), index).rename_axis(columns="input")
 

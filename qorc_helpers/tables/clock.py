@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from .calendars import future_index
+from .calendars import future_index, with_freq
 from .dates import DATE, DURATION, parse_dates
 
 
@@ -77,7 +77,7 @@ class Clock:
             ends = ends.to_timestamp()
         if ends.dtype.kind in "mM":
             days = (ends[1] - ends[0]) / pd.Timedelta(days=1)
-            calendar = future_index(index, 2).freq if index.dtype.kind in "mM" else None
+            calendar = with_freq(index).freq if index.dtype.kind in "mM" else None
             return cls("dates", days / n_steps, n_steps, calendar)
         if ends.dtype.kind not in "iuf":
             return cls()
