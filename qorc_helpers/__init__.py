@@ -7,7 +7,10 @@ and `metrics`. The folders hold what later lessons need. The teaching aids `plot
 
 from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
 from .forecaster import DivergenceWarning, Forecaster
+from .forecasting.forecast import forecast
 from .metrics import errors, lyapunov_spectrum, valid_times
+from .photonics.feedback import FeedbackReservoir, memory_capacity
+from .photonics.measured import MeasuredReservoir
 from .photonics.shot_readout import ShotNoiseReadout
 from .photonics.training import train_circuit
 from .readout import MLPReadout, RidgeReadout
@@ -22,15 +25,19 @@ from .version import __version__ as __version__
 __all__ = [
     "LORENZ_EXPONENT",
     "DivergenceWarning",
+    "FeedbackReservoir",
     "Forecaster",
     "MLPReadout",
+    "MeasuredReservoir",
     "PhotonicReservoir",
     "RidgeReadout",
     "ShotNoiseReadout",
     "errors",
+    "forecast",
     "load_dataset",
     "lyapunov_spectrum",
     "make_windows",
+    "memory_capacity",
     "progress",
     "read_series",
     "save_series",

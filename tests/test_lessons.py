@@ -24,8 +24,8 @@ def nbval(folder):
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 
-def test_there_are_twelve_lessons():
-    assert [int(lesson.name[:2]) for lesson in LESSONS] == list(range(12))
+def test_there_are_sixteen_lessons():
+    assert [int(lesson.name[:2]) for lesson in LESSONS] == list(range(16))
 
 
 @each_lesson

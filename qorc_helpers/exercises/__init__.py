@@ -6,7 +6,7 @@ from importlib import import_module
 from .engine import CORRECT, NOT_DONE, Exercise, judge
 
 BY_LESSON: list[dict[str, Exercise]] = [
-    import_module(f".lesson_{number:02}", __name__).EXERCISES for number in range(12)
+    import_module(f".lesson_{number:02}", __name__).EXERCISES for number in range(16)
 ]
 EXERCISES = {name: exercise for lesson in BY_LESSON for name, exercise in lesson.items()}
 

@@ -17,3 +17,7 @@ from .lesson_08 import *
 from .lesson_09 import *
 from .lesson_10 import *
 from .lesson_11 import *
+from .lesson_12 import *
+from .lesson_13 import *
+from .lesson_14 import *
+from .lesson_15 import *

@@ -1,0 +1,5 @@
+"""Lesson 12."""
+
+from .engine import Exercise
+
+EXERCISES: dict[str, Exercise] = {}

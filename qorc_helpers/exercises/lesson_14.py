@@ -1,0 +1,5 @@
+"""Lesson 14."""
+
+from .engine import Exercise
+
+EXERCISES: dict[str, Exercise] = {}

@@ -1,0 +1,3 @@
+"""Lesson 14."""
+
+__all__: list[str] = []

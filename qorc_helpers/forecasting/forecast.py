@@ -1,0 +1,5 @@
+"""One call from a series to its forecast."""
+
+
+def forecast() -> None:
+    raise NotImplementedError

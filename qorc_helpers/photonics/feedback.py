@@ -1,0 +1,8 @@
+"""A reservoir with memory."""
+
+
+class FeedbackReservoir: ...
+
+
+def memory_capacity() -> None:
+    raise NotImplementedError

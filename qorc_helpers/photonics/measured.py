@@ -1,0 +1,4 @@
+"""Features from a device."""
+
+
+class MeasuredReservoir: ...
