@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
@@ -31,6 +32,10 @@ def written():
     return [node.text or "" for node in nodes]
 
 
+def banded(values):
+    return SimpleNamespace(values=values, lower=values - 1, upper=values + 2, level=0.9)
+
+
 NAMES = {
     "US$ a_b_c $": "US$ a_b_c $",
     "$x$": "$x$",
@@ -44,6 +49,7 @@ NAMES = {
 # Each call, and in how many places it shows the name.
 CALLS = {
     "series": (lambda name, table: plots.series(table.rename_axis([name]), {name: table}), 3),
+    "forecast": (lambda name, table: plots.forecast(table[:4], banded(table[4:]), title=name), 2),
     "attractors": (lambda name, table: plots.attractors({name: table.rename_axis([name])}), 3),
     "lines": (lambda name, table: plots.lines(table, name, name), 3),
     "bars": (lambda name, table: plots.bars(table.T @ table, name, name), 4),
@@ -105,6 +111,30 @@ def test_every_plot_takes_any_index(kind):
         draw(table["a"])
         ticks = plt.gca().get_xticklabels() if draw is plots.bars else plt.gca().get_yticklabels()
         assert len({tick.get_text() for tick in ticks} & set(written())) == 6
+
+
+@pytest.mark.parametrize("kind", INDEXES)
+@pytest.mark.parametrize("with_truth", [False, True])
+def test_a_rising_forecast_and_its_band_stay_in_the_figure(kind, with_truth):
+    index, places = INDEXES[kind]
+    table = pd.DataFrame(VALUES[:, :2], index, ["a", "b"])
+    rising = table.iloc[4:] * 50
+    plots.forecast(table.iloc[:4], banded(rising[["b", "a"]]), table[4:] if with_truth else None)
+    assert {"forecast", "90% band"} <= set(written())
+    for ax, name in zip(plt.gcf().axes, table, strict=True):
+        assert list(ax.lines[0].get_ydata()) == list(table[name])[: 6 if with_truth else 4]
+        corners = ax.collections[0].get_paths()[0].get_extents()
+        np.testing.assert_allclose(corners.intervalx, list(places)[4:], rtol=1e-12)
+        assert list(corners.intervaly) == [rising[name].min() - 1, rising[name].max() + 2]
+        assert ax.get_ylim()[0] < table[name].min() and corners.y1 < ax.get_ylim()[1]
+
+
+def test_the_truth_sets_the_scale_only_where_it_is_known():
+    truth = pd.Series(VALUES[:, 0], DAYS)
+    plots.series(truth, {"strays": 50 * truth.iloc[4:]})
+    assert plt.ylim()[1] < 3
+    plots.series(truth.iloc[:4], {"rises": 50 * truth.iloc[4:]})
+    assert plt.ylim()[1] > 50 * truth.iloc[4:].max()
 
 
 def test_ticks_show_local_time_and_durations_their_unit():

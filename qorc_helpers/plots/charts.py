@@ -27,6 +27,14 @@ def _axes(ax: Any, height: float = 3.8) -> Any:
     return plt.subplots(figsize=(9.6, height), layout="constrained")[1] if ax is None else ax
 
 
+def _panels(axes: Any, n: int, margin: float) -> np.ndarray:
+    """The given axes, or `n` new ones above each other."""
+    if axes is None:
+        size = 9.6, margin + 1.2 * n
+        axes = plt.subplots(n, sharex=True, figsize=size, layout="constrained")[1]
+    return np.ravel(axes)
+
+
 def _table(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.Series) and data.name is None:
         data = data.rename(UNNAMED)
@@ -74,27 +82,63 @@ def series(
     truth = _table(truth)
     paths = {label: _matching(path, truth, label) for label, path in (forecasts or {}).items()}
     time = Timeline(truth.index)
-    if axes is None:
-        n = truth.shape[1]
-        size = 9.6, 1.7 + 1.2 * n
-        axes = plt.subplots(n, sharex=True, squeeze=False, figsize=size, layout="constrained")[1]
-    axes = np.ravel(axes)
+    axes = _panels(axes, truth.shape[1], 1.7)
+    times = time.place(truth.index)
+    overlaps = [(time.place(path.index) <= times.max()).any() for path in paths.values()]
     for i, (ax, name) in enumerate(zip(axes, truth.columns, strict=True)):
         column = truth.iloc[:, i].to_numpy()
         style = {"color": "black", "linestyle": "-", "linewidth": 1.1}
-        (line,) = ax.plot(time.place(truth.index), column, label="truth", **style)
+        (line,) = ax.plot(times, column, label="truth", **style)
         drawn = {line: "truth"}
         low, high = ax.get_ylim()  # the truth sets the scale, however far a forecast strays
         ax.set_ylim(low - (high - low) / 11, high + (high - low) / 11)
         for label, path in paths.items():
             (line,) = ax.plot(time.place(path.index), path.iloc[:, i], label=name_of(label))
             drawn[line] = label
+        if paths and not any(overlaps):  # but it says nothing of the scale after its end
+            ax.autoscale(axis="y")
         for border in time.place(borders) if len(borders) else []:
             ax.axvline(border, color="grey", linewidth=2.5, alpha=0.7, linestyle="-")
         time.set_ticks(ax.xaxis)
         _label(ax, time.label(time_unit) if ax is axes[-1] else "", f"{name_of(name)}\n({unit})")
         if paths and i == 0:
             _legend_above(ax, drawn)
+
+
+def forecast(
+    history: Any,
+    result: Any,
+    truth: Any = None,
+    title: str = "",
+    unit: str = "a.u.",
+    time_unit: str = "a.u.",
+    axes: Any = None,
+) -> None:
+    """Each column of `history`, then a forecast in its band, over the `truth` if that is known.
+
+    `result` is what `qh.forecast` returns, or anything with `values`, `lower` and `upper`.
+    """
+    history = _table(history)
+    known = history
+    if truth is not None:
+        later = _matching(truth, history, "truth").set_axis(history.columns, axis=1)
+        known = pd.concat([history, later])
+    axes = _panels(axes, history.shape[1], 2.7)
+    series(known, {"forecast": result.values}, history.index[-1:], unit, time_unit, axes)
+    lower = _matching(result.lower, history, "lower")
+    upper = _matching(result.upper, history, "upper")
+    name = f"{100 * result.level:g}% band" if hasattr(result, "level") else "band"
+    for i, ax in enumerate(axes):
+        line = ax.lines[-2]  # the forecast; the border was drawn after it
+        times, bounds = line.get_xdata(), (lower.iloc[:, i], upper.iloc[:, i])
+        band = ax.fill_between(times, *bounds, color=line.get_color(), alpha=0.25, label=name)
+        if len(times) == 1:  # one row makes neither a line nor an area
+            line.set_marker("o")
+            band.set_linewidth(8)
+        ax.autoscale(axis="y")
+    _legend_above(axes[0], {})
+    if title:
+        axes[0].set_title(name_of(title), parse_math=False, pad=28)
 
 
 def attractors(paths: Mapping) -> None:
