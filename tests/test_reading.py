@@ -196,6 +196,18 @@ def test_a_string_is_a_path_and_never_a_url(tmp_path):
         read_series(path.as_uri())
 
 
+def test_a_wrong_path_is_told_where_it_starts_and_what_is_there(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sales.csv").write_text(CSV)
+    with pytest.raises(ValueError, match="no file 'sale.csv'. Did you mean 'sales.csv'") as caught:
+        read_series("sale.csv")
+    assert str(tmp_path) in str(caught.value) and isinstance(caught.value, FileNotFoundError)
+    with pytest.raises(ValueError, match="no file"):
+        read_series("nowhere/sales.csv")
+    with pytest.raises(ValueError, match="is a folder"):
+        read_series(tmp_path)
+
+
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])
 def test_size_limits(monkeypatch, limit):
     monkeypatch.setattr(reading, limit, 5)

@@ -5,7 +5,9 @@ import os
 import re
 import warnings
 from collections.abc import Sequence
+from difflib import get_close_matches
 from itertools import islice
+from pathlib import Path
 from typing import BinaryIO, Literal
 
 import numpy as np
@@ -16,12 +18,16 @@ from .layout import SAMPLE, find_table, split
 from .tagged import read_tagged
 from .time_columns import find_time, to_times
 from .values import MISSING, find_decimal, stripped
-from .variables import note_ramp, read_variables, refuse_codes, refuse_gaps
+from .variables import ColumnError, note_ramp, read_variables, refuse_codes, refuse_gaps
 
 MAX_BYTES = 300_000_000
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how .xlsx, .ods and .xls files begin
 # From version 3.1 on, pandas reads all 17 digits without being asked.
 EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith("3.0.") else {}
+
+
+class NoSuchFileError(FileNotFoundError, ValueError):
+    """A wrong path: bad input like any other, and what `open` would raise."""
 
 
 def read_series(
@@ -71,7 +77,7 @@ def read_series(
     Raises
     ------
     ValueError
-        If the file is ambiguous or has gaps. The message says how to settle it.
+        If the file is missing, ambiguous or has gaps. The message says how to settle it.
 
     Examples
     --------
@@ -127,18 +133,33 @@ def read_series(
         if time is None and wanted is None:
             note_ramp(series, notes)
     if fill and len(empty := series.columns[series.iloc[0].isna()]):
-        raise ValueError(
+        raise ColumnError(
             f"{empty[0]!r} starts with a gap, and fill= has no earlier value to repeat. "
-            "Delete those rows, or leave the column out with columns=."
+            "Delete those rows, or leave the column out with columns=.",
+            series.columns,
         )
     for note in notes:
         warnings.warn(note, UserWarning, stacklevel=2)
     return series.ffill() if fill else series
 
 
+def _existing(source: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(source))
+    if path.is_dir():
+        raise NoSuchFileError(f"{str(source)!r} is a folder. Give the path of a CSV file in it.")
+    if path.exists():
+        return path
+    message = f"There is no file {str(source)!r}."
+    if close := get_close_matches(path.name, [file.name for file in path.parent.glob("*")], n=1):
+        message += f" Did you mean {str(path.with_name(close[0]))!r}?"
+    if not path.is_absolute():
+        message += f" The path starts from the folder {Path.cwd()}."
+    raise NoSuchFileError(f"{message} Check the path, or move the file there. URLs are not read.")
+
+
 def _read_text(source: str | os.PathLike[str] | BinaryIO, encoding: str) -> str:
     if isinstance(source, str | os.PathLike):
-        with open(os.path.expanduser(source), "rb") as file:
+        with open(_existing(source), "rb") as file:
             return _read_text(file, encoding)
     if source.seekable():
         source.seek(0)  # so that running a notebook cell again reads the same upload
