@@ -50,6 +50,32 @@ class Lab:
         self.command("notebook:run-all-cells")
         assert self.page.locator(f"{NOTEBOOK} [data-mime-type$='jupyter.stderr']").count() == 0
 
+    def upload(self, name, text):
+        """Choose a file of the user's own computer with the upload button."""
+        path = self.folder / name
+        path.write_text(text, encoding="utf-8")
+        with self.page.expect_file_chooser() as chooser:
+            self.page.get_by_role("button", name="Upload CSV").click()
+        chooser.value.set_files(path)
+
+    def run_cell(self, piece, replacement=None):
+        """Run the first code cell that holds `piece`, after any edit. Returns its output."""
+        number = self.page.evaluate(
+            """([piece, replacement]) => {
+                const notebook = jupyterapp.shell.currentWidget.content;
+                const number = notebook.widgets.findIndex(
+                    ({model}) => model.type == 'code' && model.sharedModel.source.includes(piece));
+                const cell = notebook.widgets[number].model.sharedModel;
+                if (replacement) cell.setSource(cell.source.replace(piece, replacement));
+                notebook.activeCellIndex = number;
+                return number;
+            }""",
+            [piece, replacement],
+        )
+        self.command("notebook:run-cell")
+        cell = self.page.locator(f"{NOTEBOOK} .jp-Cell[data-windowed-list-index='{number}']")
+        return cell.locator(".jp-OutputArea")
+
     def kernel(self, action):
         """`action` is "restartKernel" or "shutdown"."""
         self.page.evaluate(f"() => jupyterapp.shell.currentWidget.sessionContext.{action}()")
@@ -96,7 +122,7 @@ class Lab:
 
 
 @contextmanager
-def running_lab(width=1280, height=900, **environment):
+def running_lab(width=1280, height=900, our_settings=True, **environment):
     with tempfile.TemporaryDirectory() as name, socket.socket() as probe:
         folder, token = Path(name), secrets.token_hex(16)
         shutil.copytree(ROOT / "notebooks", folder / "notebooks")
@@ -105,6 +131,8 @@ def running_lab(width=1280, height=900, **environment):
         probe.close()
         settings = folder / ".settings"
         shutil.copytree(ROOT / ".jupyter", settings)
+        if not our_settings:
+            (settings / "jupyter_server_config.json").unlink()
         env = os.environ | environment
         env |= {"JUPYTER_CONFIG_DIR": str(settings), "JUPYTER_TOKEN": token}
         env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])

@@ -47,19 +47,53 @@ def test_a_slide_has_a_live_slider(lab):
     assert explorer.locator(".widget-readout").inner_text() == "0.01"
 
 
-def test_an_uploaded_file_shows_its_column_names_as_text(lab):
-    lab.write("upload", "from qorc_helpers.widgets import FilePicker\nFilePicker()")
-    data = lab.folder / "mine.csv"
-    data.write_text("<b>bold</b>,$x^2$,<i>note</i>\n1.5,2.5,a\n0.5,3.5,b\n2.5,1.5,c\n")
+PICKER = """# %%
+from qorc_helpers.widgets import FilePicker
+picker = FilePicker()
+picker
+# %%
+file = picker.read()
+print("Read", file.name, file.series.shape)
+"""
+SMALL = "a,b\n1.5,2.5\n0.5,7.5\n3.5,1.5\n"
+
+
+def open_picker(lab):
+    lab.write("upload", PICKER)
     lab.open("upload")
     lab.run_all()
-    with lab.page.expect_file_chooser() as chooser:
-        lab.page.get_by_role("button", name="Upload CSV").click()
-    chooser.value.set_files(data)
-    box = lab.page.locator(f"{NOTEBOOK} .widget-vbox")
+    return lab.page.locator(f"{NOTEBOOK} .widget-vbox")
+
+
+def megabytes(n):
+    """A file of 10,000 rows for each megabyte."""
+    return "a,b,c,d,e\n" + (",".join(["1.23456789012345678"] * 5) + "\n") * 10_000 * n
+
+
+def test_an_uploaded_file_shows_its_names_as_text(lab):
+    box = open_picker(lab)
+    lab.upload("<b>$y$.csv", "<b>bold</b>,$x^2$,<i>note</i>\n1.5,2.5,a\n0.5,3.5,b\n2.5,1.5,c\n")
     expect(box.locator("option")).to_have_text(["<b>bold</b>", "$x^2$"])
     expect(box).to_contain_text("Left out the column '<i>note</i>'")
+    expect(box).to_contain_text("Using <b>$y$.csv (uploaded)")
     assert box.locator("b, mjx-container, .widget-html i").count() == 0
+
+
+@pytest.mark.parametrize("ours", [True, False], ids=["our server", "another server"])
+def test_a_large_upload_is_read_or_refused_and_the_button_lives_on(ours):
+    with running_lab(our_settings=ours) as lab:
+        box = open_picker(lab)
+        expect(box).to_contain_text("Up to 50 MB")
+        large = "Read large.csv (110000, 5)" if ours else "too large for this server"
+        for name, text, message, result in [
+            ("large.csv", megabytes(11), "110,000 rows" if ours else large, large),
+            ("small.csv", SMALL, "Using small.csv", "Read small.csv (3, 2)"),
+            ("huge.csv", megabytes(53), "over the limit of 50 MB", "huge.csv was not read"),
+            ("small.csv", SMALL, "Using small.csv", "Read small.csv (3, 2)"),
+        ]:
+            lab.upload(name, text)
+            expect(box).to_contain_text(message)
+            expect(lab.run_cell("picker.read()")).to_contain_text(result)
 
 
 EVERY_WIDGET = """# %%

@@ -1,4 +1,3 @@
-import datetime
 import os
 import textwrap
 
@@ -7,7 +6,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from qorc_helpers import explorers
-from qorc_helpers.widgets import Explorer, FilePicker, Slider, show
+from qorc_helpers.widgets import Explorer, Slider, show
 
 
 def test_two_copies_of_an_explorer_share_nothing():
@@ -28,22 +27,6 @@ def test_an_interrupted_redraw_says_so_and_recovers():
     assert "Not redrawn" in message.value
     slider.value = 2
     assert message.value == ""
-
-
-def upload(picker, text):
-    file = {"name": "a.csv", "type": "", "size": 1, "content": memoryview(text.encode())}
-    picker.upload.set_state({"value": [file | {"last_modified": datetime.datetime.now().second}]})
-
-
-def test_picker_gives_the_chosen_columns_and_never_falls_back_to_the_example():
-    picker = FilePicker()
-    assert list(picker.series()) == ["temperature", "humidity"]
-    upload(picker, "a,b\n1.5,2.5\n0.5,7.5\n3.5,1.5\n")
-    picker.columns.value = (1,)
-    assert picker.series().to_dict("list") == {"b": [2.5, 7.5, 1.5]}
-    upload(picker, "a,b\n1.5,2.5\n0.5,\n3.5,1.5\n")
-    with pytest.raises(ValueError, match="a.csv was not read.*fill="):
-        picker.series()
 
 
 def run_cells(*sources):
