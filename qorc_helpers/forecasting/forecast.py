@@ -1,5 +1,168 @@
-"""One call from a series to its forecast."""
+"""One call from a series to its forecast, with a band."""
+
+import warnings
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ..forecaster import DivergenceWarning, Forecaster
+from ..support.checks import as_series, whole_number
+from ..tables.clock import Clock
+from .bands import band
+from .candidates import ORDINARY, SEASONAL, candidates, verdict
+from .judging import paths_from, trends, truths_from
+from .periods import find_periods
+
+MIN_ROWS, MAX_ROWS = 12, 20_000
+MAX_COLUMNS, MAX_STEPS = 50, 10_000
+N_ORIGINS, MAX_TESTED = 40, 1500
+LUCK = 0.5  # how far a single trial forecast may flatter a model
 
 
-def forecast() -> None:
-    raise NotImplementedError
+@dataclass(frozen=True, repr=False, eq=False)
+class Forecast:
+    """What `forecast` returns.
+
+    Attributes
+    ----------
+    values, lower, upper : DataFrame
+        The forecast and its band, in the series' units, with its times continued.
+    level : float
+        The share of true values that the band is meant to hold.
+    model : Forecaster
+        What made the values.
+    scores : Series
+        Each model's error in the trial forecasts, smallest first: the mean absolute error in
+        standard deviations, averaged geometrically over steps and columns.
+    verdict : str
+    """
+
+    values: pd.DataFrame
+    lower: pd.DataFrame
+    upper: pd.DataFrame
+    level: float
+    model: Forecaster
+    scores: pd.Series
+    verdict: str
+
+    def table(self) -> pd.DataFrame:
+        """Each column's forecast with its bounds beside it, as for `save_series`."""
+        parts = {"": self.values, " lower": self.lower, " upper": self.upper}
+        places = range(self.values.shape[1])
+        columns = [part.iloc[:, [i]].add_suffix(end) for i in places for end, part in parts.items()]
+        return pd.concat(columns, axis=1)
+
+    def __repr__(self) -> str:
+        rows = self.table().to_string(max_rows=6, max_cols=9)
+        return f"Forecast with a {100 * self.level:g}% band. {self.verdict}\n{rows}"
+
+
+def forecast(series: Any, n_steps: int, level: float = 0.9) -> Forecast:
+    """Choose a model for `series`, refit it on all rows, and run it for `n_steps` more.
+
+    Reservoirs, the same without photons, and the last value or season repeated are fitted on the
+    earlier rows, and judged by forecasts from up to 40 origins in the later ones. The chosen
+    model's errors there give the band. Of a series past 20,000 rows, the latest are used.
+
+    Examples
+    --------
+    >>> result = forecast([10, 20, 30, 20] * 6, n_steps=4)
+    >>> result.values[0].round().tolist()
+    [10.0, 20.0, 30.0, 20.0]
+    """
+    n_steps = whole_number("n_steps", n_steps, 1, MAX_STEPS)
+    whole = _checked(series, level)
+    table = whole.iloc[-MAX_ROWS:]
+    varies = np.ptp(table.to_numpy(), axis=0) > 0
+    modelled = varies if varies.any() else ~varies  # constant columns just go on
+    rows = table.loc[:, modelled]
+    history = rows.to_numpy()
+
+    n_held = min(len(rows) // 2, max(n_steps + 24, len(rows) // 3))
+    n_tested = min(n_steps, n_held * 3 // 4, MAX_TESTED)
+    origins = np.unique(np.linspace(len(rows) - n_held, len(rows) - 1, N_ORIGINS).astype(int))
+    models = candidates(rows.iloc[:-n_held], find_periods(history, Clock.of(rows, rows.index)))
+    truths = truths_from(history, origins, n_tested)
+    tried = {name: _trial(model, history, origins, n_tested) for name, model in models.items()}
+    scores = pd.Series({name: _error(paths, truths, history) for name, paths in tried.items()})
+
+    for chosen in _preferred(scores, n_held / n_tested, trends(history)):
+        model = clone(models[chosen]).fit(rows)
+        with warnings.catch_warnings(action="ignore", category=DivergenceWarning):
+            predicted = model.rollout(rows, n_steps)
+        if chosen in SEASONAL or _plausible(predicted.to_numpy(), history):
+            break
+
+    paths = predicted.to_numpy().clip(_floors(history))
+    parts = np.tile(table.to_numpy()[-1], (3, n_steps, 1))  # values, lower, upper
+    for i, place in enumerate(np.flatnonzero(modelled)):
+        trials = tried[chosen][..., i], truths[..., i]
+        lower, upper = band(paths[:, i], *trials, history[:, i], level, chosen in ORDINARY)
+        parts[..., place] = paths[:, i], lower.clip(max=paths[:, i]), upper.clip(paths[:, i])
+    values, lower, upper = (pd.DataFrame(part, predicted.index, table.columns) for part in parts)
+    values.attrs = predicted.attrs if modelled.all() else {}
+
+    words = verdict(chosen, scores, len(origins), n_tested)
+    if n_tested < n_steps:
+        words += f" Beyond {n_tested} rows the band is extended, not tested."
+    if len(whole) > MAX_ROWS:
+        words += f" Only the latest {MAX_ROWS:,} rows were used."
+    scores = scores.sort_values(kind="stable").rename("error (standard deviations)")
+    return Forecast(values, lower, upper, float(level), model, scores, words)
+
+
+def _checked(series: Any, level: Any) -> pd.DataFrame:
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise ValueError(f"level must lie between 0 and 1, as 0.9 for a 90% band, not {level!r}.")
+    if np.ndim(series) and len(series) < MIN_ROWS:
+        raise ValueError(
+            f"The series has {len(series)} rows, but a forecast needs at least {MIN_ROWS}, and "
+            "two whole seasons to learn one. Give a longer series or file."
+        )
+    table = as_series(series)
+    if table.shape[1] > MAX_COLUMNS:
+        raise ValueError(
+            f"The series has {table.shape[1]} columns, and the limit is {MAX_COLUMNS}. Select "
+            "fewer or, if time runs along the columns, transpose it."
+        )
+    return table
+
+
+def _floors(history: np.ndarray) -> np.ndarray:
+    """A column that has never been negative stays so."""
+    return np.where(history.min(axis=0) < 0, -np.inf, 0)
+
+
+def _trial(model: Forecaster, history: np.ndarray, origins: Any, n_steps: int) -> np.ndarray:
+    """Held-out forecasts. One that diverges counts as far above every row."""
+    paths = paths_from(model, history, origins, n_steps)
+    far = history.max(axis=0) + np.ptp(history, axis=0)
+    return np.where(np.isnan(paths), far, paths).clip(_floors(history))
+
+
+def _error(paths: np.ndarray, truths: np.ndarray, history: np.ndarray) -> float:
+    """A geometric mean, so that early steps count even where no model gets the late ones right."""
+    extent = np.ptp(history, axis=0).clip(1e-300)
+    spread = extent * (history / extent).std(axis=0) if extent.min() > 1e-300 else 1
+    by_step = np.nanmean(np.abs(paths - truths), axis=0) / spread
+    return float(np.exp(np.log(by_step.clip(1e-4)).mean()))
+
+
+def _preferred(scores: pd.Series, n_trials: float, trending: bool) -> pd.Index:
+    """The models, best first. To pass the seasonal ones takes more than the luck of few trials."""
+    handicaps = pd.Series(1 + LUCK / n_trials**0.5, scores.index)
+    if trending:  # an ordinary model knows only the range that it was trained on
+        handicaps[handicaps.index.isin(ORDINARY)] = 10
+    handicaps[list(SEASONAL)] = 1
+    return (scores * handicaps).sort_values(kind="stable").index
+
+
+def _plausible(path: np.ndarray, history: np.ndarray) -> bool:
+    """Whether a forecast keeps near the known range, leaving aside a spike in the last row."""
+    low, high = history[:-1].min(axis=0), history[:-1].max(axis=0)
+    slack = (high - low) / 4
+    return bool(((low - slack <= path) & (path <= high + slack)).all())

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..forecaster import Forecaster
 from ..support.checks import as_series
-from .seasons import SeasonalForecaster
+from .seasons import SeasonalForecaster, SteadyForecaster
 
 LONG = 400  # training rows from which an ordinary model is given the benefit of the doubt
 
@@ -14,7 +14,7 @@ LONG = 400  # training rows from which an ordinary model is given the benefit of
 def paths_from(model: Forecaster, values: np.ndarray, origins: Any, n_steps: int) -> np.ndarray:
     """(origins, n_steps, columns): free runs in the data's units, from the rows before each."""
     z = (values - model.mean_) / model.std_
-    if isinstance(model, SeasonalForecaster):
+    if isinstance(model, SteadyForecaster):
         histories: Any = [z[:origin] for origin in origins]
     else:
         length = min(min(origins), 200)
@@ -51,7 +51,7 @@ def steadier(model: Forecaster, train: Any, val: Any) -> Forecaster:
         by_step = misses(each, n_steps)
         return np.exp(np.log([by_step[0], by_step.mean(axis=0)]).mean())
 
-    trending = _trends(values)
+    trending = trends(values)
     settled = len(known) >= LONG and not trending
     unchanged = np.abs(np.diff(later, axis=0)).mean(axis=0) / model.std_
     if settled and misses(model, 1).mean() < 0.6 * unchanged.mean():
@@ -63,7 +63,7 @@ def steadier(model: Forecaster, train: Any, val: Any) -> Forecaster:
     return model if stays_finite and error(model) < margin * error(seasonal) else seasonal
 
 
-def _trends(values: np.ndarray) -> bool:
+def trends(values: np.ndarray) -> bool:
     """Whether in some column the last third lies far from the first, beside their own spread."""
     first, _, last = np.array_split(values, 3)
     moved = np.abs(last.mean(axis=0) - first.mean(axis=0))

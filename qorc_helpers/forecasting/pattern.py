@@ -25,7 +25,7 @@ class Pattern:
     def of(cls, values: np.ndarray, periods: tuple[int, ...]) -> Self:
         periods = tuple(sorted(period for period in periods if 2 * period <= len(values)))
         span = max(1, min(SPAN, len(values) // 3))
-        logs = _multiplies(values, periods[0] if periods else span)
+        logs = multiplies(values, periods[0] if periods else span)
         rest = _without_jumps(np.log(values) if logs else values, periods[0] if periods else 1)
         seasons = []
         for period in periods:
@@ -67,7 +67,7 @@ class Pattern:
         return sum((np.resize(season, n_rows) for season in self.seasons), np.zeros(n_rows))
 
 
-def _multiplies(values: np.ndarray, lag: int) -> bool:
+def multiplies(values: np.ndarray, lag: int) -> bool:
     """Positive values are taken to change by factors, unless their differences are far steadier."""
     if values.min() <= 0 or len(values) <= lag:
         return False
@@ -82,7 +82,7 @@ def _cycles(values: np.ndarray, period: int) -> np.ndarray:
 
 
 def _without_jumps(values: np.ndarray, period: int) -> np.ndarray:
-    """Cut down the changes that are far from usual for their season, and keep the latest level.
+    """Take out the changes that are far from usual for their season, and keep the latest level.
 
     That level is the median of three rows, so a jump in the very last row counts as a one-off.
     """
@@ -91,7 +91,7 @@ def _without_jumps(values: np.ndarray, period: int) -> np.ndarray:
         return values
     surprises = changes - np.resize(np.nanmedian(_cycles(changes, period), axis=0), len(changes))
     limit = JUMP * np.quantile(np.abs(surprises), 0.9)
-    jumped = np.append(0, np.cumsum(surprises - surprises.clip(-limit, limit)))
+    jumped = np.append(0, np.cumsum(surprises * (np.abs(surprises) > limit)))
     return values - jumped + np.median(jumped[-3:])
 
 

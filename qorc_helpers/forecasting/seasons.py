@@ -1,5 +1,6 @@
 """A forecaster for real series: short and noisy, with trend, growth and seasons."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -31,9 +32,10 @@ class SeasonalDynamics:
     features: Any
     inputs: Inputs
     periods: tuple[int, ...]
-    readout: tuple = ()  # these three have an entry for each column
-    patterns: tuple[Pattern, ...] = ()
+    readout: Sequence = ()  # these three have an entry for each column
+    patterns: Sequence[Pattern] = ()
     floors: Any = None
+    n_learnt: int = 0
     first_row: int | None = None  # where histories start, counted from the first row learnt
     window, horizon = 1, 1  # one row of history will do
 
@@ -51,7 +53,7 @@ class SeasonalDynamics:
             X, y = self.design(runs[:, :-1]), runs[:, -1] - runs[:, -2]
             readouts.append(clone(readout).fit(X, y))
         floors = np.where(z.min(axis=0) < 0, -np.inf, 0)
-        return replace(self, readout=tuple(readouts), patterns=tuple(patterns), floors=floors)
+        return replace(self, readout=readouts, patterns=patterns, floors=floors, n_learnt=len(z))
 
     def design(self, windows: np.ndarray) -> np.ndarray:
         """Each window is taken relative to its newest value, so that the level drops out."""
@@ -89,13 +91,30 @@ class SeasonalDynamics:
     def _pattern(self, values: np.ndarray, column: int) -> Pattern:
         """A long history shows its own pattern. A short one takes the pattern that was learnt."""
         learnt = self.patterns[column]
-        long_enough = len(values) >= max([36, *(3 * period for period in self.periods)])
-        if long_enough or (learnt.logs and values.min() <= 0):
+        enough = min(self.n_learnt, max([36, *(3 * period for period in self.periods)]))
+        if len(values) >= enough or (learnt.logs and values.min() <= 0):
             return Pattern.of(values, self.periods)
         return learnt.placed(values, self.first_row)
 
 
-class SeasonalForecaster(Forecaster):
+class SteadyForecaster(Forecaster):
+    """A model whose forecasts cannot blow up. It takes constant columns, and any history."""
+
+    def _learn_units(self, train: Any) -> tuple[pd.DataFrame, np.ndarray]:
+        """Values are scaled but not centred, since zero matters to growth and to signs."""
+        series = as_series(train, "train", MIN_ROWS)
+        self.remember_columns(train)
+        self.columns_, self.clock_ = series.columns, Clock.of(train, series.index)
+        self.window_, self.horizon_ = 1, 1
+        size = np.abs(series.to_numpy()).max(axis=0)
+        size[size == 0] = 1
+        spread = (series.to_numpy() / size).std(axis=0)
+        self.mean_, self.std_ = np.zeros(len(size)), size * np.where(spread > 1e-12, spread, 1)
+        self.__dict__.pop("search_", None)
+        return series, series.to_numpy() / self.std_
+
+
+class SeasonalForecaster(SteadyForecaster):
     """A `Forecaster` that takes out growth, seasons and drift, and learns only what is left.
 
     Each column is forecast from its own past. Forecasts are finite, and a column that has never
@@ -126,16 +145,7 @@ class SeasonalForecaster(Forecaster):
             features = PhotonicReservoir(5, 2, 0.1)
         if self.readout is None:
             readout = RidgeReadout(ALPHA)
-        series = as_series(train, "train", MIN_ROWS)
-        self.remember_columns(train)
-        self.columns_, self.clock_ = series.columns, Clock.of(train, series.index)
-        self.window_, self.horizon_ = 1, 1
-        # Values are scaled but not centred, since zero matters to growth and to signs.
-        size = np.abs(series.to_numpy()).max(axis=0).clip(1e-300)
-        spread = (series.to_numpy() / size).std(axis=0)
-        self.mean_, self.std_ = np.zeros(len(size)), size * np.where(spread > 1e-12, spread, 1)
-        z = series.to_numpy() / self.std_
-
+        series, z = self._learn_units(train)
         periods = find_periods(z, self.clock_) if self.periods is None else self.periods
         self.periods_ = tuple(whole_number("Each period", each, 2) for each in np.ravel(periods))
         window = min(whole_number("window", self.window, 2), len(z) // 3)
@@ -145,7 +155,6 @@ class SeasonalForecaster(Forecaster):
         dynamics = SeasonalDynamics(features, make_inputs(None, z, window, lags), self.periods_)
         self.dynamics_: Any = dynamics.fitted(z, readout)
         self.times_ = series.index[-dynamics.memory :]
-        self.__dict__.pop("search_", None)
         return self
 
     def predict(self, series: Any, steps: int = 1) -> pd.DataFrame:

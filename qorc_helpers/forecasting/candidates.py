@@ -1,0 +1,71 @@
+"""The models that `forecast` chooses from, and the words for its choice."""
+
+import pandas as pd
+from sklearn.base import clone
+
+from ..data import scaling
+from ..forecaster import Forecaster
+from ..reservoir import PhotonicReservoir
+from ..selection.tune import tune
+from .judging import LONG
+from .repeat import RepeatForecaster
+from .seasons import SeasonalForecaster, SteadyForecaster
+
+SEASONAL = ("seasonal reservoir", "seasonal model without photons")
+ORDINARY = ("reservoir", "linear model without photons")
+TUNED_ROWS = 2000  # the most that `tune` is given
+
+
+def candidates(known: pd.DataFrame, periods: tuple[int, ...]) -> dict[str, Forecaster]:
+    """Each model by name, fitted on the rows `known`."""
+    models: dict[str, Forecaster] = {
+        SEASONAL[0]: SeasonalForecaster(periods=periods),
+        SEASONAL[1]: SeasonalForecaster("passthrough", periods=periods),
+        "last value repeated": RepeatForecaster(),
+    }
+    if periods:
+        models["last season repeated"] = RepeatForecaster(periods[0])
+    fitted = {name: model.fit(known) for name, model in models.items()}
+
+    rows = known.iloc[-TUNED_ROWS:]
+    cut = len(rows) * 5 // 6
+    train, val = rows.iloc[:cut], rows.iloc[cut:]
+    if len(rows) < 60 or not _varies(train):
+        return fitted
+    if len(train) >= LONG:
+        reservoir = tune(train, val)
+    else:
+        window = max(1, 4 // rows.shape[1])
+        reservoir = Forecaster(PhotonicReservoir(6, 3, 0.3), window=window).fit(train, val)
+    if not isinstance(reservoir, SteadyForecaster):
+        linear = clone(reservoir).set_params(features="passthrough").fit(train, val)
+        fitted |= dict(zip(ORDINARY, (reservoir, linear), strict=True))
+    return fitted
+
+
+def _varies(rows: pd.DataFrame) -> bool:
+    """Whether an ordinary `Forecaster` can scale every column."""
+    try:
+        scaling(rows)
+    except ValueError:
+        return False
+    return True
+
+
+def verdict(chosen: str, scores: pd.Series, n_origins: int, n_tested: int) -> str:
+    """Which model was chosen, how it was judged, and what the photons added."""
+    words = f"This forecast comes from the {chosen}. "
+    trial = f"In {n_origins} trial forecasts of up to {n_tested} rows"
+    if scores[chosen] > scores.min():
+        words += f"{trial} the {scores.idxmin()} had a smaller error, but is less safe here. "
+    else:
+        words += f"{trial} no model had a smaller error. "
+
+    photons, twin = ORDINARY if chosen in ORDINARY else SEASONAL
+    ratio = scores[photons] / scores[twin]
+    if ratio < 0.5:
+        return words + f"The photons cut the error of the {twin} {1 / ratio:,.0f}-fold."
+    if ratio < 0.9:
+        return words + f"The photons cut the error of the {twin} by {1 - ratio:.0%}."
+    comparison = "better than" if ratio > 1.1 else "about as well as"
+    return words + f"The photons added nothing clear: the {twin} did {comparison} the {photons}."
