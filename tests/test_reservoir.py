@@ -10,6 +10,7 @@ import pytest
 import torch
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from scipy.linalg import polar
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
@@ -198,7 +199,13 @@ def test_works_with_scikit_learn_and_pickle(X):
         ({"noise": 0.1}, "NoiseModel"),
         ({"noise": pcvl.NoiseModel(transmittance=0)}, "constant"),
         ({"noise": pcvl.NoiseModel(phase_error=0.1)}, "phase_error"),
-        ({"unitaries": pcvl.Circuit(8)}, "compute_unitary"),
+        ({"unitaries": pcvl.Circuit(8)}, r"give \[U, U\]"),
+        ({"unitaries": np.eye(8)}, "list of two"),
+        ({"unitaries": "ab"}, "list of two"),
+        ({"unitaries": [pcvl.Circuit(4)] * 2}, r"n_modes=8.*\(4, 4\)"),
+        ({"unitaries": [pcvl.Circuit(8) // pcvl.PS(pcvl.P("a"))] * 2}, "free parameters"),
+        ({"unitaries": np.full((2, 8, 8), np.nan)}, "finite"),
+        ({"unitaries": [0.94 * np.eye(8)] * 2}, "0.94.*within 0.05 of 1.*loss"),
         ({"random_state": "a"}, "random_state must"),
         ({"unitaries": np.ones((2, 8, 8))}, "unitary"),
         ({"n_modes": 3, "unitaries": [np.eye(3)] * 2}, "constant"),
@@ -207,6 +214,36 @@ def test_works_with_scikit_learn_and_pickle(X):
 def test_bad_settings(X, settings, message):
     with pytest.raises(ValueError, match=message):
         PhotonicReservoir(**settings).fit(X)
+
+
+def test_unitaries_may_be_perceval_circuits(X):
+    mesh = pcvl.Circuit(4) // pcvl.BS() // (2, pcvl.BS(1.0)) // (1, pcvl.BS.H()) // pcvl.BS(0.7)
+    last = pcvl.Unitary(pcvl.Matrix(PhotonicReservoir(4, 2).fit(X).unitaries_[0]))
+    reservoir = clone(PhotonicReservoir(4, 2, 1.0, unitaries=[mesh, last])).fit(X)
+    whole = pcvl.Circuit(4) // mesh
+    for mode, phase in enumerate(X[0]):
+        whole.add(mode, pcvl.PS(phase))
+    backend = pcvl.BackendFactory.get_backend("Naive")
+    backend.set_circuit(whole // last)
+    backend.set_input_state(pcvl.BasicState([1, 1, 0, 0]))
+    expected = [backend.probability(pcvl.BasicState(list(each))) for each in reservoir.outcomes_]
+    np.testing.assert_allclose(reservoir.transform(X)[0], expected, atol=1e-12)
+    assert (pickle.loads(pickle.dumps(reservoir)).transform(X) == reservoir.transform(X)).all()
+
+
+@pytest.mark.parametrize("decimals", [10, 4, 2])
+def test_a_measured_matrix_becomes_the_nearest_unitary(X, decimals):
+    exact = PhotonicReservoir(6, 3).fit(X)
+    rounded = exact.unitaries_.round(decimals)
+    near = PhotonicReservoir(6, 3, unitaries=rounded).fit(X)
+    np.testing.assert_allclose(near.unitaries_[0], polar(rounded[0])[0], atol=1e-14)
+    np.testing.assert_allclose(near.transform(X).sum(axis=1), 1, atol=1e-13)
+    np.testing.assert_allclose(near.transform(X), exact.transform(X), atol=10.0**-decimals)
+
+
+def test_an_exact_unitary_is_kept_to_the_last_bit(X):
+    pair = PhotonicReservoir(6, 3).fit(X).unitaries_
+    assert (PhotonicReservoir(6, 3, unitaries=pair).fit(X).unitaries_ == pair).all()
 
 
 def test_bad_rows(X):

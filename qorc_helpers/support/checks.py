@@ -10,6 +10,8 @@ from scipy.sparse import issparse
 
 from ..tables.clock import time_index
 
+UNITARY_TOLERANCE = 0.05  # how far a measured matrix may be from the unitary that stands for it
+
 
 class NotNumbers(ValueError, TypeError):
     """A ValueError, like all our refusals, and the TypeError that scikit-learn expects."""
@@ -41,16 +43,41 @@ def generator(random_state: Any) -> np.random.Generator:
 
 
 def as_unitaries(unitaries: Any, n_modes: int) -> np.ndarray:
-    """Return a pair of interferometers as one complex array."""
-    with suppress(TypeError, ValueError):
-        pair = np.array(unitaries, dtype=complex)
-        right_shape = pair.shape == (2, n_modes, n_modes)
-        if right_shape and np.abs(pair @ pair.conj().mT - np.eye(n_modes)).max() <= 1e-10:
-            return pair
+    """Return a pair of interferometers, matrices or Perceval circuits, as one complex array."""
+    with suppress(TypeError):
+        if len(unitaries) == 2 and not any(np.isscalar(each) for each in unitaries):
+            return np.array([_nearest_unitary(_matrix_of(each, n_modes)) for each in unitaries])
     raise ValueError(
-        f"unitaries must be two unitary {n_modes} x {n_modes} matrices, such as those from a "
-        "Perceval circuit's compute_unitary()."
+        f"unitaries must be a list of two unitary {n_modes} x {n_modes} matrices or Perceval "
+        "circuits: before the phases, and after them. To use one twice, give [U, U]."
     )
+
+
+def _matrix_of(interferometer: Any, n_modes: int) -> np.ndarray:
+    if hasattr(interferometer, "compute_unitary"):
+        if not interferometer.defined:
+            raise ValueError("A circuit in unitaries has free parameters. Give each a value.")
+        interferometer = interferometer.compute_unitary()
+    matrix = np.array(interferometer, dtype=complex)
+    if matrix.shape != (n_modes, n_modes) or not np.isfinite(matrix).all():
+        raise ValueError(
+            f"With n_modes={n_modes}, each of the unitaries must be {n_modes} x {n_modes} finite "
+            f"numbers; one has the shape {matrix.shape}. Check it, and n_modes."
+        )
+    return matrix
+
+
+def _nearest_unitary(matrix: np.ndarray) -> np.ndarray:
+    """The matrix with its singular values set to 1, if none is further off than the tolerance."""
+    left, gains, right = np.linalg.svd(matrix)
+    distance = np.abs(gains - 1).max()
+    if distance > UNITARY_TOLERANCE:
+        raise ValueError(
+            f"One of the unitaries is not unitary: its singular values run from {gains[-1]:.3g} "
+            f"to {gains[0]:.3g}, and must be within {UNITARY_TOLERANCE} of 1. Give amplitudes, not "
+            "powers. Divide out a loss that all modes share, and give it as noise instead."
+        )
+    return matrix if distance < 1e-12 else left @ right  # an exact one keeps its last bits
 
 
 def as_matrix(data: Any, name: str = "X") -> np.ndarray:
