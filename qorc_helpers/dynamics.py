@@ -1,6 +1,7 @@
 """The fitted step and the free run, on arrays of z-scores. Units and times are not known here."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -43,33 +44,46 @@ class Dynamics:
         """A copy whose parts have learnt from the rows `z`."""
         parts = clone({"features": self.features, "readout": self.readout}, safe=False)
         model = replace(self, **parts)
-        windows, targets = model.pairs(z)
-        _check_size(windows, windows[0].size)
-        inputs = model.inputs.of(_flat(windows))
-        if model.features is not None:
-            unwrapped(model.features).fit(inputs, targets)
+        with ExitStack() as stack:
+            for part in measured_parts(model.features, model.readout):
+                stack.enter_context(part.one_fit())
+            model.learn(z, z_val)
+        return model
 
-        training, extra = model, {}
-        *leading, readout = steps_of(model.readout)  # a pipeline has steps before the readout
+    def learn(self, z: np.ndarray, z_val: np.ndarray | None) -> None:
+        """Fit the parts in place."""
+        windows, targets = self.pairs(z)
+        _check_size(windows, windows[0].size)
+        inputs = self.inputs.of(_flat(windows))
+        if self.features is not None:
+            unwrapped(self.features).fit(inputs, targets)
+
+        training, extra = self, {}
+        *leading, readout = steps_of(self.readout)  # a pipeline has steps before the readout
         if hasattr(readout, "prepare"):  # it has a say in what it is fitted on
-            features, extra = readout.prepare(model, inputs)
-            training = replace(model, features=features)
+            features, extra = readout.prepare(self, inputs)
+            training = replace(self, features=features)
+        validation = z_val if has_fit_parameter(readout, "X_val") else None
+        measured = measured_parts(self.features, self.readout)
+        if measured:  # ask for all rows together, so that the device's bill is known beforehand
+            series = [z] if validation is None else [z, validation]
+            self.design(_flat(np.concatenate([self.pairs(rows)[0] for rows in series])))
         X, y = training.examples(z)
         for step in leading:
             X = step.fit_transform(X, y)
-        if z_val is not None and has_fit_parameter(readout, "X_val"):
-            extra["X_val"], extra["y_val"] = training.examples(z_val)
+        if validation is not None:
+            extra["X_val"], extra["y_val"] = training.examples(validation)
             for step in leading:
                 extra["X_val"] = step.transform(extra["X_val"])
-        if self.window > 1 and self.horizon == 1 and has_fit_parameter(readout, "judge"):
+        runs_freely = self.horizon == 1 and not measured  # on a device, trial runs cost money
+        if self.window > 1 and runs_freely and has_fit_parameter(readout, "judge"):
             # The rows of a window nearly determine each other. The readout has never seen them
             # disagree, so the weights that are best for one step can blow up a free run.
             unseen = z[last_fifth(len(y)) :] if z_val is None else z_val
             extra["judge"] = lambda candidate: score(
-                replace(model, readout=make_pipeline(*leading, candidate)), unseen
+                replace(self, readout=make_pipeline(*leading, candidate)), unseen
             )
         readout.fit(X, y, **extra)
-        return model
 
     def pairs(self, z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each window of `z`, and what the readout should make of it."""
@@ -142,6 +156,12 @@ class Dynamics:
 
     def __getstate__(self) -> dict:
         return vars(replace(self))  # a fresh copy, without those two functions
+
+
+def measured_parts(*parts: Any) -> list:
+    """Those of the parts, at any depth, that pay for each row. They have a `one_fit` method."""
+    nested = [each for part in parts if part is not None for each in part.get_params().values()]
+    return [each for each in [*parts, *nested] if hasattr(each, "one_fit")]
 
 
 def _flat(windows: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from ..data import last_fifth
-from ..dynamics import MIN_PAIRS, Dynamics
+from ..dynamics import MIN_PAIRS, Dynamics, measured_parts
 from ..support.estimators import steps_of
 from .inputs import checked_lags, make_inputs, room, takes_any_inputs, whole_window
 from .score import free_run_errors, score, steps_valid
@@ -37,6 +37,8 @@ def fit_dynamics(
 
     if lags is not None:
         return fit(z, z_val, window, checked_lags(lags, window))
+    if measured_parts(features, readout):  # each way would be measured, and paid for, anew
+        return fit(z, z_val, window, whole_window(window))
     cut = last_fifth(len(z))
     train, val = (z[:cut], z[cut - window - horizon + 1 :]) if z_val is None else (z, z_val)
     tunable = takes_any_inputs(features) and has_fit_parameter(steps_of(readout)[-1], "judge")
