@@ -48,7 +48,8 @@ def chip(**settings):
 # ## Shots
 #
 # One run of the chip, a shot, gives one outcome. We estimate each probability by counting, as one
-# would for a die. The error of that estimate is **shot noise**.
+# would for a die. The error of that estimate is **shot noise**. In this lesson every pulse of the
+# source is a shot, even if all its photons are lost. Quandela counts differently, as we shall see.
 
 # %%
 p = chip().fit_transform(scaled[:1])[0]  # the exact probabilities of one row
@@ -231,7 +232,7 @@ plots.scores(costs)
 # %% [markdown]
 # Photon loss is the flaw that matters most. The others weaken the signal; loss takes it away.
 #
-# So what does one forecast step cost? Chip time is shots divided by five million per second.
+# So what does one forecast step cost? Chip time is pulses divided by five million per second.
 
 # %%
 seconds = [0.002, 0.2, 20, 2000]
@@ -264,41 +265,61 @@ explorers.device.show()
 # starved of light that a g2 of 0.4 lowers the MSE a little: extra photons are still photons.
 
 # %% [markdown]
-# ## The same features from a processor
+# ## What Quandela calls a shot
 #
-# So far NumPy drew the counts from exact probabilities. Perceval's `Processor` is the interface
-# that a real chip has: set the phases, ask for samples. Here a local one plays the device, with its
-# transmittance raised to 0.5 so that a short run shows many patterns.
+# Quandela, which makes Perceval and runs such chips, counts a shot only when **at least one photon
+# is detected**. Our `shots` counts the dark pulses too, because they take chip time. To convert:
+
+# %%
+lit = {}
+for name, noise in chips.items():
+    detectors = chip(measurement="clicks", noise=noise).fit(scaled)
+    any_click = np.any(detectors.outcomes_, axis=1)
+    lit[name] = round(100 * detectors.transform(scaled[:1])[0, any_click].sum())
+pd.Series(lit, name="Quandela's shots per 100 pulses").to_frame()
+
+# %% [markdown]
+# Without loss the two counts agree. On our device one pulse in seven is a shot for Quandela, so
+# the $10^8$ pulses of 20 seconds are 14 million of its shots.
+#
+# ## The same features through Perceval
+#
+# So far NumPy drew the counts from exact probabilities. A real chip is reached through Perceval: an
+# `Experiment` says what to run, a *computer* runs it, and an `ExecutionFactory` makes the jobs. Here
+# a local simulator plays the device, with its transmittance raised to 0.5 so that a short run shows
+# many patterns.
 
 # %%
 brighter = pcvl.NoiseModel(**flaws | {"transmittance": 0.5})
 reservoir = chip(measurement="clicks", noise=brighter).fit(scaled)
-circuit = reservoir.circuit_
-phases = reservoir.input_scale * scaled[0]
-for parameter, phase in zip(circuit.get_parameters(), phases, strict=True):
-    parameter.set_value(phase)
+experiment = pcvl.Experiment(reservoir.circuit_)
+for mode in range(N_MODES):
+    experiment.add(mode, pcvl.Detector.threshold())
+experiment.with_input(pcvl.BasicState(reservoir.input_state_))
+experiment.min_detected_photons_filter(1)  # keep each of Quandela's shots
 
 # %%
 pcvl.random_seed(0)
-processor = pcvl.Processor("SLOS", circuit, noise=brighter)  # a local simulator
-for mode in range(circuit.m):
-    processor.add(mode, pcvl.Detector.threshold())
-processor.min_detected_photons_filter(0)  # keep every run
-processor.with_input(pcvl.BasicState(reservoir.input_state_))
-runs = pcvl.algorithm.Sampler(processor).samples(20_000)["results"]
+computer = pcvl.SimulatedComputer("SLOS")
+computer.noise = brighter
+factory = pcvl.ExecutionFactory(computer, experiment, max_shots_per_call=20_000)
+phases = reservoir.input_scale * scaled[0]
+factory.add_iteration(circuit_params={f"px{mode}": phase for mode, phase in enumerate(phases)})
+runs = factory.samples(max_samples=20_000)["results_list"][0]["results"]
 samples = pd.Series([tuple(state) for state in runs])
 
 # %%
+per_pulse = pd.Series(reservoir.transform(scaled[:1])[0], reservoir.outcomes_)
+with_light = per_pulse.drop(index=[(0,) * N_MODES])
 shares = samples.value_counts(normalize=True)
-sampled = [shares.get(outcome, 0) for outcome in reservoir.outcomes_]
-both = pd.DataFrame(
-    {"exact": reservoir.transform(scaled[:1])[0], "sampled": sampled}, reservoir.outcomes_
-)
+both = (with_light / with_light.sum()).to_frame("exact")
+both["sampled"] = [shares.get(outcome, 0) for outcome in both.index]
 plots.bars(both.nlargest(10, "exact"), x="the ten likeliest click patterns")
 
 # %% [markdown]
-# They agree within shot noise. For a remote chip you would use Perceval's `RemoteProcessor` with an
-# access token, and four things would change:
+# With the dark pulses left out of both, they agree within shot noise. For a remote chip you would
+# put Perceval's `RemoteComputer`, with an access token, in the simulator's place.
+# [Lesson 15](15_chip.ipynb) forecasts through this interface. Four things change on a real chip:
 #
 # - The noise is the chip's own, and it drifts. You do not pass a `NoiseModel`.
 # - Each job waits in a queue. Training rows can be sent together, but a rollout cannot: each step

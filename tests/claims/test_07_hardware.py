@@ -197,8 +197,18 @@ def test_extra_photons_help_a_starved_device():
     assert 0.8 < expected_mse(impure) / expected_mse(pure) < 0.97
 
 
-@says("They agree within shot noise.")
-def test_the_processor(lesson):
+@says("Without loss the two counts agree.", "one pulse in seven", "14 million of its shots")
+def test_quandelas_shots(lesson):
+    computer = pcvl.SimulatedComputer("SLOS")
+    computer.noise = lesson.device
+    factory = pcvl.ExecutionFactory(computer, lesson.experiment)
+    factory.add_iteration(circuit_params={"px0": 0.1, "px1": 0.2, "px2": 0.3})
+    lit = factory.probs()["results_list"][0]["global_perf"]
+    assert list(lesson.lit.values()) == [100, round(100 * lit)] == [100, 14]
+
+
+@says("With the dark pulses left out of both, they agree within shot noise.")
+def test_the_computer(lesson):
     exact, sampled = lesson.both["exact"], lesson.both["sampled"]
     assert (abs(sampled - exact) < 5 * np.sqrt(exact / len(lesson.samples)) + 2e-4).all()
 
