@@ -15,7 +15,7 @@ GAP = "a,b\n1.5,2.5\n0.5,\n3.5,1.5\n"
 
 @pytest.fixture(autouse=True)
 def fresh_kernel(monkeypatch, tmp_path):
-    monkeypatch.setattr(FilePicker, "_last", None)
+    monkeypatch.setattr(FilePicker, "latest", None)
     monkeypatch.chdir(tmp_path)
     Path("one.csv").write_text("x\n1.5\n2.5\n")
     Path("two.csv").write_text("y\n3.5\n4.5\n")

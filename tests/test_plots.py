@@ -135,6 +135,8 @@ def test_the_truth_sets_the_scale_only_where_it_is_known():
     assert plt.ylim()[1] < 3
     plots.series(truth.iloc[:4], {"rises": 50 * truth.iloc[4:]})
     assert plt.ylim()[1] > 50 * truth.iloc[4:].max()
+    plots.series(truth.iloc[:0], {"alone": truth, "empty": truth.iloc[:0]})
+    assert plt.ylim()[1] > truth.max()
 
 
 def test_ticks_show_local_time_and_durations_their_unit():

@@ -84,7 +84,8 @@ def series(
     time = Timeline(truth.index)
     axes = _panels(axes, truth.shape[1], 1.7)
     times = time.place(truth.index)
-    overlaps = [(time.place(path.index) <= times.max()).any() for path in paths.values()]
+    starts = [time.place(path.index)[0] for path in paths.values() if len(path)]
+    all_later = bool(starts) and (times < min(starts)).all()
     for i, (ax, name) in enumerate(zip(axes, truth.columns, strict=True)):
         column = truth.iloc[:, i].to_numpy()
         style = {"color": "black", "linestyle": "-", "linewidth": 1.1}
@@ -95,7 +96,7 @@ def series(
         for label, path in paths.items():
             (line,) = ax.plot(time.place(path.index), path.iloc[:, i], label=name_of(label))
             drawn[line] = label
-        if paths and not any(overlaps):  # but it says nothing of the scale after its end
+        if all_later:  # but it says nothing of the scale after its end
             ax.autoscale(axis="y")
         for border in time.place(borders) if len(borders) else []:
             ax.axvline(border, color="grey", linewidth=2.5, alpha=0.7, linestyle="-")

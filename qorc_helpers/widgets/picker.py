@@ -81,10 +81,10 @@ class FilePicker(ipywidgets.VBox):
     It holds no table: `read` and `series` read the file that is chosen now, or raise.
     """
 
-    _last: ClassVar["FilePicker | None"] = None
+    latest: ClassVar["FilePicker | None"] = None  # the last one made in this kernel
 
     def __init__(self, path: str | Path | None = None, **options: Any) -> None:
-        last = FilePicker._last
+        last = FilePicker.latest
         self._mistake = _mistake_in(path, options)
         if self._mistake:
             if last is not None:  # the notebook's variable still holds it
@@ -105,7 +105,7 @@ class FilePicker(ipywidgets.VBox):
         super().__init__()
         self.columns.observe(self._select, "value")
         self._choose(choice)
-        FilePicker._last = self
+        FilePicker.latest = self
 
     def read(self) -> File:
         """The chosen file's name, and its chosen columns."""
