@@ -74,12 +74,12 @@ def test_a_fit_says_first_what_it_will_measure(lorenz, capsys):
     "wrap, settings, n_phases, n_rows",
     [
         (lambda chip: chip, {}, 3, N_ROWS),
-        (lambda chip: chip, {"window": 4}, 5, N_ROWS - 6),
-        (lambda chip: chip, {"window": 3, "lags": [0]}, 3, N_ROWS - 4),
+        (lambda chip: chip, {"window": 4}, 3, N_ROWS - 6),
+        (lambda chip: chip, {"window": 3, "lags": [0, 2]}, 5, N_ROWS - 4),
         (lambda chip: chip, {"horizon": 5}, 3, N_ROWS - 8),
         (lambda chip: chip, {"readout": qh.MLPReadout(4, max_iter=2)}, 3, 699),
         (lambda chip: make_pipeline(StandardScaler(), chip), {}, 3, N_ROWS),
-        (lambda chip: make_pipeline(chip, StandardScaler()), {"window": 2}, 5, N_ROWS - 2),
+        (lambda chip: make_pipeline(chip, StandardScaler()), {"window": 2}, 3, N_ROWS - 2),
         (lambda chip: make_union(chip, FunctionTransformer()), {}, 3, N_ROWS),
     ],
 )
@@ -91,10 +91,16 @@ def test_a_fit_measures_each_row_once(lorenz, wrap, settings, n_phases, n_rows):
     assert len(device.jobs) <= 9
 
 
+def test_a_needless_window_does_not_ruin_the_forecast(lorenz):
+    train, val, test = lorenz
+    model = qh.Forecaster(qh.MeasuredReservoir(design(), Fake()), window=4).fit(train, val)
+    assert qh.valid_times(model, test, qh.LORENZ_EXPONENT).median() > 0.8
+
+
 def test_without_validation_rows_and_in_a_plain_pipeline(lorenz, X):
     device = Fake(n_phases=5)
-    qh.Forecaster(qh.MeasuredReservoir(design(), device), window=2).fit(lorenz[0])
-    assert sum(device.sizes) == 698
+    model = qh.Forecaster(qh.MeasuredReservoir(design(), device), window=8).fit(lorenz[0]["x"])
+    assert sum(device.sizes) == 692 and model.lags_ == [0, 1, 2, 3, 4]
     device = Fake()
     regression = make_pipeline(qh.MeasuredReservoir(design(), device), qh.RidgeReadout(1.0))
     regression.fit(np.vstack([X, X]), np.arange(12)).predict(X[:2])

@@ -24,6 +24,9 @@ class MeasuredReservoir(TransformerMixin, Estimator):
     A fit measures each of its rows once. If it fails or is interrupted, the next one carries on
     from there. Otherwise every fit and forecast takes fresh counts, because devices drift.
 
+    A `Forecaster` makes no trial runs on a device. Unless its `lags` say otherwise, the circuit
+    gets the newest rows of the window that it has room for.
+
     Parameters
     ----------
     reservoir : PhotonicReservoir

@@ -38,7 +38,7 @@ def fit_dynamics(
     if lags is not None:
         return fit(z, z_val, window, checked_lags(lags, window))
     if measured_parts(features, readout):  # each way would be measured, and paid for, anew
-        return fit(z, z_val, window, whole_window(window))
+        return fit(z, z_val, window, whole_window(_rows_that_fit(features, window, z.shape[1])))
     cut = last_fifth(len(z))
     train, val = (z[:cut], z[cut - window - horizon + 1 :]) if z_val is None else (z, z_val)
     tunable = takes_any_inputs(features) and has_fit_parameter(steps_of(readout)[-1], "judge")
@@ -51,9 +51,14 @@ def fit_dynamics(
     return best if z_val is not None else fit(z, None, best.window, best.inputs.lags)
 
 
+def _rows_that_fit(features: Any, window: int, n_columns: int) -> int:
+    """How many of the window's rows the circuit takes without compression, or else 1."""
+    return max(1, room(features, window * n_columns) // n_columns)
+
+
 def _shorter_ways(features: Any, window: int, n_columns: int) -> list[tuple[int, tuple]]:
     """(rows read, lags for the circuit), simplest first. A longer window keeps a shorter's ways."""
-    most = max(1, room(features, window * n_columns) // n_columns)  # rows that need no compression
+    most = _rows_that_fit(features, window, n_columns)
     ways = set()
     for depth in range(1, min(most + 1, window, 4) + 1):
         ways.add((depth, max(depth - 1, 1)))
