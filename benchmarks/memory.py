@@ -12,8 +12,10 @@ import torch
 
 import qorc_helpers as qh
 from qorc_helpers import driven
+from qorc_helpers.explorers.lesson_13 import signals_of_five_circuits
+from qorc_helpers.photonics.eigentasks import usable_shares
 
-from .common import seconds, show
+from .common import seconds, show, spread
 
 SEEDS = range(5)
 SHOTS = [1e4, 1e6, 1e8]
@@ -49,8 +51,8 @@ def tuned(label, make, grid, tasks, relative):
     table = pd.DataFrame(winners)
     errors = table["test"]
     chosen = ", ".join(f"{name} {table[name].median():g}" for name in grid)
-    spread = f"{errors.min():.2g} to {errors.max():.2g}"
-    return {"Model": label, "Median": errors.median(), "Range": spread, "Median choice": chosen}
+    extent = f"{errors.min():.2g} to {errors.max():.2g}"
+    return {"Model": label, "Median": errors.median(), "Range": extent, "Median choice": chosen}
 
 
 def narma10():
@@ -61,7 +63,7 @@ def narma10():
     yield row("ReservoirPy", partial(driven.echo_state_network, 300), grid | BIASES)
     yield row("Quadratic on 23 lags", partial(driven.polynomial, 2, 23), {})
     yield row("Linear on 23 lags", partial(driven.polynomial, 1, 23), {})
-    sampled = {1e4: [0.1, 0.15, 0.2], 1e6: [0.05, 0.07, 0.1], 1e8: [0.02, 0.03, 0.05]}
+    sampled = {1e4: [0.07, 0.1, 0.15], 1e6: [0.05, 0.07, 0.1], 1e8: [0.02, 0.03, 0.05]}
     for shots, scales in sampled.items():
         grid = {"input_scale": scales, "gain": [0.8, 0.85, 0.9, 0.95]}
         yield row(f"Loop, {shots:.0e} shots", partial(loop, shots=shots), grid)
@@ -76,10 +78,22 @@ def memristor():
     yield row("ReservoirPy, 78 features", partial(driven.echo_state_network, 78), grid | BIASES)
     yield row("Cubic on five lags, 56 features", partial(driven.polynomial, 3, 5), {})
     yield {"Model": "Published, 3 features", "Median": MEMRISTOR, "Range": "", "Median choice": ""}
-    grid = {"input_scale": [0.05, 0.1, 0.15, 0.2, 0.3, 0.4]} | gains
+    grid = {"input_scale": [0.002, 0.05, 0.3]} | gains
     yield row("Loop, exact, 3 features", partial(qh.FeedbackReservoir, 3, 1), grid)
-    for shots in SHOTS:
-        yield row(f"Loop, {shots:.0e} shots, 78 features", partial(loop, shots=shots), grid)
+    grid = {"input_scale": [0.05, 0.1, 0.2, 0.3, 0.4], "gain": [0.45, 0.6, 0.75]}
+    for size, make in {78: loop, 286: partial(qh.FeedbackReservoir, 11, 3)}.items():
+        for shots in SHOTS:
+            label = f"Loop, {shots:.0e} shots, {size} features"
+            yield row(label, partial(make, shots=shots), grid)
+
+
+def usable_features():
+    for overlap in [1.0, 0.88, 0.0]:
+        signals = signals_of_five_circuits(overlap)
+        row = {"Indistinguishability": overlap}
+        for shots in [1e2, 1e4, 1e6]:
+            row[f"{shots:.0e} shots"] = spread(usable_shares(signals, shots).sum(axis=1))
+        yield row
 
 
 def step_times(n_steps=500):
@@ -107,4 +121,5 @@ if __name__ == "__main__":
     show("Memory capacity, two photons, default settings", capacities())
     show("NARMA10, test NMSE, at most 300 features", narma10())
     show("The memristor task, test MSE", memristor())
+    show("Usable features of 56, without feedback", usable_features())
     show("A step at 16 modes", step_times())
