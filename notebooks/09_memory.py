@@ -446,5 +446,7 @@ if exercises.passed(lagged_examples, delay_errors, run_with_memory):
 # - When part of the state is hidden, a window of past values stands in for it.
 # - To look far ahead on precise data, fit one step and iterate it. On measured data a direct jump
 #   can be safer: try both on validation rows.
+# - A circuit can also get a memory of its own, from feedback. That is the optional
+#   [lesson 13](13_feedback.ipynb).
 #
 # **Next:** [a published benchmark](10_benchmark.ipynb).

@@ -77,7 +77,8 @@ explorers.echo.show()
 # %% [markdown]
 # With a weak input the distance shrinks by the gain at each step, so the border is at 1. At 1.5 the
 # runs part for good: the loop is chaotic, and its features are useless. A strong input moves the
-# border up, and the runs meet even at 1.1. It swings the phases to where the means respond less.
+# border up: at 0.5 rad the runs meet even at a gain of 1.1. It swings the phases to where the means
+# respond less.
 #
 # The steps that a loop needs to forget its start are the **washout**. They are left out of training
 # and scoring.

@@ -38,7 +38,7 @@ def _calibration(rng: Generator, size: int) -> tuple:
     return _circuit(rng, n_phases), n_phases
 
 
-def _slopes(means_of: Callable, n_phases: int, back: float = -1) -> np.ndarray:
+def _slopes(means_of: Callable, n_phases: int, *, back: float = -1) -> np.ndarray:
     turns = np.diag(np.full(n_phases, np.pi / 2))
     return np.array([means_of(turn) - means_of(back * turn) for turn in turns]) / 2
 
@@ -54,6 +54,7 @@ def _loop(
     inputs: np.ndarray,
     weights: np.ndarray,
     feedback: np.ndarray,
+    *,
     start: float = 1,
     centre: float = 1,
 ) -> np.ndarray:

@@ -36,7 +36,7 @@ def test_phase_contrast_shows_every_pattern(lesson):
 @says(
     "With a weak input the distance shrinks by the gain at each step, so the border is at 1.",
     "At 1.5 the runs part for good",
-    "A strong input moves the border up, and the runs meet even at 1.1.",
+    "A strong input moves the border up: at 0.5 rad the runs meet even at a gain of 1.1.",
 )
 def test_the_gain_slider():
     found = bench.at_every_position(explorers.echo, lambda f: f.axes[1].lines[0].get_ydata())
