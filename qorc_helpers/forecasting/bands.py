@@ -6,46 +6,56 @@ from scipy.stats import t
 
 from .pattern import multiplies
 
-DEVIATION = np.sqrt(np.pi / 2)  # a normal error's standard deviation, over its mean size
-FREEDOM = 6  # overlapping forecasts say as much about the errors' size as about this many
+FREEDOM = 6  # errors, in units of their mean size, follow about Student's t with this many
 
 
-def band(
+def banded(
     path: np.ndarray,
     tried: np.ndarray,
     truths: np.ndarray,
     history: np.ndarray,
     level: float,
     bounded: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lower and upper bounds of one column's forecast, `path`.
+    n_good: int,
+) -> np.ndarray:
+    """One column's forecast, `path`, with its lower and upper bounds.
 
     `tried` and `truths` are (origins, steps): the held-out forecasts, and what happened. A
-    `bounded` model stays in the range of its history, where its errors grow by factors.
+    `bounded` model keeps to the range of its history, and is lost after `n_good` steps.
     """
     logs = not bounded and multiplies(history, 1)
     if logs:  # errors grow with the values, so they are measured as ratios
-        path, tried = (np.log(each.clip(history.min() / 1e3)) for each in (path, tried))
-        truths = np.log(truths)
-    misses = np.abs(tried - truths)
-    counts = np.isfinite(misses).sum(axis=0)
-    sizes = isotonic_regression(np.nanmean(misses, axis=0), weights=counts).x  # never falling
-
-    steps = np.arange(1, len(path) + 1)
-    beyond = steps[len(sizes) :] / len(sizes)  # the untested steps, in tested horizons
-    growth = np.sqrt(beyond)
-    if bounded and sizes[0] > 0:
-        doublings = 2 * np.log2(sizes[-1] / sizes[len(sizes) // 2]) * (beyond - 1)
-        growth = np.maximum(growth, 2 ** doublings.clip(max=100))
-    sizes = np.append(sizes, sizes[-1] * growth)
-    sizes *= np.sqrt(1 + steps / len(history))  # the trend that was learnt is uncertain too
-    half = t.ppf((1 + level) / 2, FREEDOM) * DEVIATION * sizes
+        tried, truths = np.log(tried.clip(history.min() / 10)), np.log(truths)
+    sizes = _error_sizes(np.abs(tried - truths), len(path), bounded)
+    sizes *= np.sqrt(1 + np.arange(1, len(path) + 1) / len(history))  # the world moves on
+    freedom = min(FREEDOM, len(tried) / 3)  # a few origins say little
+    half = t.ppf((1 + level) / 2, freedom) * sizes
 
     lower, upper = path - half, path + half
     if logs:
-        return np.exp(lower), np.exp(upper.clip(max=300))
+        factors = np.exp(half.clip(max=30))
+        lower, upper = path / factors, path * factors
     if bounded:
-        slack = half[0] + 0.05 * np.ptp(history)
-        lower = lower.clip(np.minimum(path, history.min()) - slack)
-        upper = upper.clip(max=np.maximum(path, history.max()) + slack)
-    return lower.clip(0 if history.min() >= 0 else -np.inf), upper
+        slack = min(half[0], np.ptp(history)) + np.ptp(history) / 20
+        least, most = np.minimum(path, history.min()), np.maximum(path, history.max())
+        lower[n_good:], upper[n_good:] = -np.inf, np.inf
+        lower, upper = lower.clip(least - slack), upper.clip(max=most + slack)
+    return np.clip([path, lower, upper], 0 if history.min() >= 0 else -np.inf, None)
+
+
+def _error_sizes(misses: np.ndarray, n_steps: int, bounded: bool) -> np.ndarray:
+    """The mean error at each step, never falling. Later origins count more.
+
+    Past the tested steps it grows as a random walk's does or, if that is faster and the model is
+    `bounded`, goes on doubling as the errors of chaos do.
+    """
+    weights = np.arange(1, len(misses) + 1)[:, None] * np.isfinite(misses)
+    means = np.average(np.nan_to_num(misses), axis=0, weights=weights)
+    sizes = isotonic_regression(means, weights=np.isfinite(misses).sum(axis=0)).x
+    beyond = np.arange(len(sizes) + 1, n_steps + 1) / len(sizes)  # in tested horizons
+    growth = np.sqrt(beyond)
+    if bounded and sizes[0] > 0:
+        half_way = sizes[len(sizes) // 2]
+        doublings = max(2 * np.log2(sizes[-1] / half_way), np.log2(sizes[-1] / sizes[0]))
+        growth = np.maximum(growth, 2 ** (doublings * (beyond - 1)).clip(max=100))
+    return np.append(sizes, sizes[-1] * growth)

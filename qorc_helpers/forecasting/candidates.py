@@ -7,7 +7,7 @@ from ..data import scaling
 from ..forecaster import Forecaster
 from ..reservoir import PhotonicReservoir
 from ..selection.tune import tune
-from .judging import LONG
+from .fence import fence
 from .repeat import RepeatForecaster
 from .seasons import SeasonalForecaster, SteadyForecaster
 
@@ -32,14 +32,14 @@ def candidates(known: pd.DataFrame, periods: tuple[int, ...]) -> dict[str, Forec
     train, val = rows.iloc[:cut], rows.iloc[cut:]
     if len(rows) < 60 or not _varies(train):
         return fitted
-    if len(train) >= LONG:
+    if len(train) >= 200:
         reservoir = tune(train, val)
     else:
         window = max(1, 4 // rows.shape[1])
         reservoir = Forecaster(PhotonicReservoir(6, 3, 0.3), window=window).fit(train, val)
     if not isinstance(reservoir, SteadyForecaster):
         linear = clone(reservoir).set_params(features="passthrough").fit(train, val)
-        fitted |= dict(zip(ORDINARY, (reservoir, linear), strict=True))
+        fitted[ORDINARY[0]], fitted[ORDINARY[1]] = fence(reservoir, known), fence(linear, known)
     return fitted
 
 
@@ -57,15 +57,16 @@ def verdict(chosen: str, scores: pd.Series, n_origins: int, n_tested: int) -> st
     words = f"This forecast comes from the {chosen}. "
     trial = f"In {n_origins} trial forecasts of up to {n_tested} rows"
     if scores[chosen] > scores.min():
-        words += f"{trial} the {scores.idxmin()} had a smaller error, but is less safe here. "
+        words += (
+            f"{trial} the {scores.idxmin()} had a smaller error, but is the riskier choice here. "
+        )
     else:
         words += f"{trial} no model had a smaller error. "
 
     photons, twin = ORDINARY if chosen in ORDINARY else SEASONAL
     ratio = scores[photons] / scores[twin]
-    if ratio < 0.5:
-        return words + f"The photons cut the error of the {twin} {1 / ratio:,.0f}-fold."
     if ratio < 0.9:
-        return words + f"The photons cut the error of the {twin} by {1 - ratio:.0%}."
+        gain = "over 99%" if ratio < 0.01 else f"{1 - ratio:.0%}"
+        return words + f"The photons cut the error of the {twin} by {gain}."
     comparison = "better than" if ratio > 1.1 else "about as well as"
     return words + f"The photons added nothing clear: the {twin} did {comparison} the {photons}."

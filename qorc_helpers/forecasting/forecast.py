@@ -1,26 +1,28 @@
 """One call from a series to its forecast, with a band."""
 
-import warnings
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 from sklearn.base import clone
 
-from ..forecaster import DivergenceWarning, Forecaster
+from ..forecaster import Forecaster
 from ..support.checks import as_series, whole_number
 from ..tables.clock import Clock
-from .bands import band
+from .bands import banded
 from .candidates import ORDINARY, SEASONAL, candidates, verdict
+from .fence import fence, outside
 from .judging import paths_from, trends, truths_from
 from .periods import find_periods
+from .seasons import SteadyForecaster, deviations
 
 MIN_ROWS, MAX_ROWS = 12, 20_000
 MAX_COLUMNS, MAX_STEPS = 50, 10_000
 N_ORIGINS, MAX_TESTED = 40, 1500
-LUCK = 0.5  # how far a single trial forecast may flatter a model
+NEAR = 24  # steps that count in full
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,7 +39,7 @@ class Forecast:
         What made the values.
     scores : Series
         Each model's error in the trial forecasts, smallest first: the mean absolute error in
-        standard deviations, averaged geometrically over steps and columns.
+        standard deviations, averaged geometrically over steps and columns, and at least 1e-4.
     verdict : str
     """
 
@@ -87,27 +89,23 @@ def forecast(series: Any, n_steps: int, level: float = 0.9) -> Forecast:
     origins = np.unique(np.linspace(len(rows) - n_held, len(rows) - 1, N_ORIGINS).astype(int))
     models = candidates(rows.iloc[:-n_held], find_periods(history, Clock.of(rows, rows.index)))
     truths = truths_from(history, origins, n_tested)
-    tried = {name: _trial(model, history, origins, n_tested) for name, model in models.items()}
+    tried = {name: paths_from(model, history, origins, n_tested) for name, model in models.items()}
     scores = pd.Series({name: _error(paths, truths, history) for name, paths in tried.items()})
+    chosen = _choose(scores, n_held / min(n_tested, NEAR), history)
 
-    for chosen in _preferred(scores, n_held / n_tested, trends(history)):
-        model = clone(models[chosen]).fit(rows)
-        with warnings.catch_warnings(action="ignore", category=DivergenceWarning):
-            predicted = model.rollout(rows, n_steps)
-        if chosen in SEASONAL or _plausible(predicted.to_numpy(), history):
-            break
-
-    paths = predicted.to_numpy().clip(_floors(history))
+    model, n_good = _refitted(models[chosen], rows, n_steps)
+    predicted = model.rollout(rows, n_steps)
     parts = np.tile(table.to_numpy()[-1], (3, n_steps, 1))  # values, lower, upper
     for i, place in enumerate(np.flatnonzero(modelled)):
-        trials = tried[chosen][..., i], truths[..., i]
-        lower, upper = band(paths[:, i], *trials, history[:, i], level, chosen in ORDINARY)
-        parts[..., place] = paths[:, i], lower.clip(max=paths[:, i]), upper.clip(paths[:, i])
+        path, trials = predicted.to_numpy()[:, i], (tried[chosen][..., i], truths[..., i])
+        parts[..., place] = banded(path, *trials, history[:, i], level, chosen in ORDINARY, n_good)
     values, lower, upper = (pd.DataFrame(part, predicted.index, table.columns) for part in parts)
     values.attrs = predicted.attrs if modelled.all() else {}
 
     words = verdict(chosen, scores, len(origins), n_tested)
-    if n_tested < n_steps:
+    if n_good < n_steps:
+        words += f" After {n_good} rows it left the known range, and goes on at the median."
+    elif n_tested < n_steps:
         words += f" Beyond {n_tested} rows the band is extended, not tested."
     if len(whole) > MAX_ROWS:
         words += f" Only the latest {MAX_ROWS:,} rows were used."
@@ -132,37 +130,29 @@ def _checked(series: Any, level: Any) -> pd.DataFrame:
     return table
 
 
-def _floors(history: np.ndarray) -> np.ndarray:
-    """A column that has never been negative stays so."""
-    return np.where(history.min(axis=0) < 0, -np.inf, 0)
-
-
-def _trial(model: Forecaster, history: np.ndarray, origins: Any, n_steps: int) -> np.ndarray:
-    """Held-out forecasts. One that diverges counts as far above every row."""
-    paths = paths_from(model, history, origins, n_steps)
-    far = history.max(axis=0) + np.ptp(history, axis=0)
-    return np.where(np.isnan(paths), far, paths).clip(_floors(history))
-
-
 def _error(paths: np.ndarray, truths: np.ndarray, history: np.ndarray) -> float:
-    """A geometric mean, so that early steps count even where no model gets the late ones right."""
-    extent = np.ptp(history, axis=0).clip(1e-300)
-    spread = extent * (history / extent).std(axis=0) if extent.min() > 1e-300 else 1
-    by_step = np.nanmean(np.abs(paths - truths), axis=0) / spread
-    return float(np.exp(np.log(by_step.clip(1e-4)).mean()))
+    """Far steps count less, lest those that no model gets right drown the others."""
+    by_step = np.nanmean(np.abs(paths - truths), axis=0) / deviations(history)
+    weights = 1 / np.arange(1, len(by_step) + 1).clip(NEAR)
+    return float(gmean(gmean(by_step.clip(1e-4), weights=weights[:, None])))
 
 
-def _preferred(scores: pd.Series, n_trials: float, trending: bool) -> pd.Index:
-    """The models, best first. To pass the seasonal ones takes more than the luck of few trials."""
-    handicaps = pd.Series(1 + LUCK / n_trials**0.5, scores.index)
-    if trending:  # an ordinary model knows only the range that it was trained on
+def _choose(scores: pd.Series, n_trials: float, history: np.ndarray) -> str:
+    """To pass the seasonal models takes more than the luck of a few trials."""
+    if outside(history[-1], history[:-1]):  # only they can take a spike for a one-off
+        return scores[list(SEASONAL)].idxmin()
+    handicaps = pd.Series(1 + 1 / np.sqrt(n_trials), scores.index)
+    if trends(history):  # an ordinary model knows only the range that it was trained on
         handicaps[handicaps.index.isin(ORDINARY)] = 10
     handicaps[list(SEASONAL)] = 1
-    return (scores * handicaps).sort_values(kind="stable").index
+    return (scores * handicaps).idxmin()
 
 
-def _plausible(path: np.ndarray, history: np.ndarray) -> bool:
-    """Whether a forecast keeps near the known range, leaving aside a spike in the last row."""
-    low, high = history[:-1].min(axis=0), history[:-1].max(axis=0)
-    slack = (high - low) / 4
-    return bool(((low - slack <= path) & (path <= high + slack)).all())
+def _refitted(model: Forecaster, rows: pd.DataFrame, n_steps: int) -> tuple[Forecaster, int]:
+    """The model fitted on all rows, and the steps for which its forecast is its own."""
+    model = clone(model).fit(rows)
+    if isinstance(model, SteadyForecaster):
+        return model, n_steps
+    history = rows.to_numpy()
+    strayed = outside(paths_from(model, history, [len(history)], n_steps)[0], history)
+    return fence(model, rows), int(np.append(strayed, True).argmax())

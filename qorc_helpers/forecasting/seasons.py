@@ -23,6 +23,7 @@ from .periods import find_periods
 MIN_ROWS = 6
 LAGS = (1, 2, 3, 4)  # the rows that reach the circuit, counted back from the newest
 ALPHA = 150.0
+DAMPING = 0.98  # the readout's changes, which are bounded, die away: a run cannot blow up
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class SeasonalDynamics:
             path[:window] = np.pad(latest, (window - len(latest), 0), mode="mean")
         for end in range(window, window + n_steps):
             change = predict(self.design(paths[:, end - window : end]))
-            paths[:, end] = paths[:, end - 1] + change.clip(-10, 10)  # so it cannot blow up
+            paths[:, end] = paths[:, end - 1] + DAMPING ** (end - window) * change.clip(-10, 10)
         for path, pattern, values in zip(paths, patterns, histories, strict=True):
             floor = self.floors[column] if values.min() >= 0 else -np.inf
             path[window:] = pattern.continued(path[window:], len(values)).clip(floor)
@@ -97,6 +98,14 @@ class SeasonalDynamics:
         return learnt.placed(values, self.first_row)
 
 
+def deviations(values: np.ndarray) -> np.ndarray:
+    """Each column's standard deviation or, for a constant one, its size."""
+    size = np.abs(values).max(axis=0)
+    size[size == 0] = 1
+    spread = (values / size).std(axis=0)
+    return size * np.where(spread > 1e-12, spread, 1)
+
+
 class SteadyForecaster(Forecaster):
     """A model whose forecasts cannot blow up. It takes constant columns, and any history."""
 
@@ -106,10 +115,7 @@ class SteadyForecaster(Forecaster):
         self.remember_columns(train)
         self.columns_, self.clock_ = series.columns, Clock.of(train, series.index)
         self.window_, self.horizon_ = 1, 1
-        size = np.abs(series.to_numpy()).max(axis=0)
-        size[size == 0] = 1
-        spread = (series.to_numpy() / size).std(axis=0)
-        self.mean_, self.std_ = np.zeros(len(size)), size * np.where(spread > 1e-12, spread, 1)
+        self.mean_, self.std_ = np.zeros(series.shape[1]), deviations(series.to_numpy())
         self.__dict__.pop("search_", None)
         return series, series.to_numpy() / self.std_
 
