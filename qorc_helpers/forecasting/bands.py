@@ -55,7 +55,6 @@ def _error_sizes(misses: np.ndarray, n_steps: int, bounded: bool) -> np.ndarray:
     beyond = np.arange(len(sizes) + 1, n_steps + 1) / len(sizes)  # in tested horizons
     growth = np.sqrt(beyond)
     if bounded and sizes[0] > 0:
-        half_way = sizes[len(sizes) // 2]
-        doublings = max(2 * np.log2(sizes[-1] / half_way), np.log2(sizes[-1] / sizes[0]))
+        doublings = 1.5 * np.log2(sizes[-1] / sizes[len(sizes) // 4])  # an eighth more than seen
         growth = np.maximum(growth, 2 ** (doublings * (beyond - 1)).clip(max=100))
     return np.append(sizes, sizes[-1] * growth)

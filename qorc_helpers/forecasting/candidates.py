@@ -1,5 +1,6 @@
 """The models that `forecast` chooses from, and the words for its choice."""
 
+import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
@@ -13,7 +14,7 @@ from .seasons import SeasonalForecaster, SteadyForecaster
 
 SEASONAL = ("seasonal reservoir", "seasonal model without photons")
 ORDINARY = ("reservoir", "linear model without photons")
-TUNED_ROWS = 2000  # the most that `tune` is given
+TUNED_ROWS = 850, 2400  # `tune` is slow, so past the first it gets a part, up to the second
 
 
 def candidates(known: pd.DataFrame, periods: tuple[int, ...]) -> dict[str, Forecaster]:
@@ -27,7 +28,7 @@ def candidates(known: pd.DataFrame, periods: tuple[int, ...]) -> dict[str, Forec
         models["last season repeated"] = RepeatForecaster(periods[0])
     fitted = {name: model.fit(known) for name, model in models.items()}
 
-    rows = known.iloc[-TUNED_ROWS:]
+    rows = known.tail(np.clip(len(known) * 3 // 4, *TUNED_ROWS))
     cut = len(rows) * 5 // 6
     train, val = rows.iloc[:cut], rows.iloc[cut:]
     if len(rows) < 60 or not _varies(train):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,8 @@ def forecast(series: Any, n_steps: int, level: float = 0.9) -> Forecast:
 def _checked(series: Any, level: Any) -> pd.DataFrame:
     if not isinstance(level, Real) or not 0 < float(level) < 1:
         raise ValueError(f"level must lie between 0 and 1, as 0.9 for a 90% band, not {level!r}.")
+    if isinstance(series, str | Path):
+        raise ValueError(f"series must hold values. For a file, use read_series({str(series)!r}).")
     if np.ndim(series) and len(series) < MIN_ROWS:
         raise ValueError(
             f"The series has {len(series)} rows, but a forecast needs at least {MIN_ROWS}, and "

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..forecaster import Forecaster
 from ..support.checks import as_series
-from .seasons import SeasonalForecaster, SteadyForecaster
+from .seasons import SeasonalForecaster, SteadyForecaster, deviations
 
 LONG = 400  # training rows from which an ordinary model is given the benefit of the doubt
 
@@ -65,6 +65,6 @@ def steadier(model: Forecaster, train: Any, val: Any) -> Forecaster:
 
 def trends(values: np.ndarray) -> bool:
     """Whether in some column the last third lies far from the first, beside their own spread."""
-    first, _, last = np.array_split(values, 3)
+    first, _, last = np.array_split(values / deviations(values), 3)
     moved = np.abs(last.mean(axis=0) - first.mean(axis=0))
     return bool((moved > first.std(axis=0) + last.std(axis=0)).any())

@@ -71,6 +71,7 @@ def multiplies(values: np.ndarray, lag: int) -> bool:
     """Positive values are taken to change by factors, unless their differences are far steadier."""
     if values.min() <= 0 or len(values) <= lag:
         return False
+    values = values / values.max()
     logs = np.log(values)
     by_factors = np.std(logs[lag:] - logs[:-lag]) * np.exp(logs.mean())
     return bool(np.std(values[lag:] - values[:-lag]) > 0.7 * by_factors)
@@ -89,7 +90,8 @@ def _without_jumps(values: np.ndarray, period: int) -> np.ndarray:
     changes = np.diff(values)
     if len(changes) < max(SPAN, 3 * period):
         return values
-    surprises = changes - np.resize(np.nanmedian(_cycles(changes, period), axis=0), len(changes))
+    usual = np.median(_cycles(changes, period)[: len(changes) // period], axis=0)
+    surprises = changes - np.resize(usual, len(changes))
     limit = JUMP * np.quantile(np.abs(surprises), 0.9)
     jumped = np.append(0, np.cumsum(surprises * (np.abs(surprises) > limit)))
     return values - jumped + np.median(jumped[-3:])
