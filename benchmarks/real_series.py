@@ -112,7 +112,9 @@ def chaos(n_rows=2000, n_steps=1400, n_runs=5):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["monthly", "tune", "chaos"], help="default: all")
+    parser.add_argument(
+        "part", nargs="?", choices=["monthly", "tune", "chaos"], help="default: all"
+    )
     parser.add_argument("--count", type=int, help="series per competition; default: the whole half")
     parser.add_argument("--half", choices=["odd", "even"], default="odd")
     options = parser.parse_args()

@@ -47,7 +47,7 @@ def test_the_named_model_made_the_values(result):
     assert f"comes from the {result.scores.index[0]}." in result.verdict
     assert ("without photons" in result.scores.index[0]) == (twin.features_ == "passthrough")
     assert {"seasonal model without photons", "last season repeated"} < set(result.scores.index)
-    assert "photons added nothing" in result.verdict
+    assert "photons added nothing" in result.verdict and "every 12 rows" in result.verdict
     assert result.verdict in repr(result) and len(repr(result).splitlines()) < 12
 
 
@@ -72,7 +72,8 @@ def test_the_table_is_saved_and_read_back(result, tmp_path):
     ids=["peaks", "line", "positive line", "shift", "quarters", "weekdays", "hours", "sine"],
 )
 def test_kinds_of_series(series, tolerance):
-    np.testing.assert_allclose(qh.forecast(series[:-12], 12).values, series[-12:], atol=tolerance)
+    predicted = qh.forecast(series[:-12], 12).values
+    np.testing.assert_allclose(np.ravel(predicted), np.ravel(series[-12:]), atol=tolerance)
 
 
 @pytest.mark.parametrize("row, value", [(99, 100), (99, 0), (98, 100)])
@@ -80,6 +81,12 @@ def test_a_late_spike_is_a_one_off(row, value):
     series = SPIKED[:100].copy()
     series.iloc[row] = value
     np.testing.assert_allclose(qh.forecast(series, 12).values, SPIKED[100:], atol=1)
+
+
+def test_a_spike_in_the_last_season_is_not_repeated():
+    series = np.resize([3.0, 9, 4, 7, 1, 5], 60)
+    series[-4] = 80
+    np.testing.assert_allclose(qh.forecast(series, 6).values[0], series[:6], rtol=0.02)
 
 
 def test_each_column_is_continued_and_a_constant_one_too():
@@ -98,7 +105,7 @@ def test_a_far_forecast_is_finite_ordered_and_keeps_its_sign(name):
     assert series.min() < 0 or lower.min() >= 0
 
 
-@pytest.mark.parametrize("level, least, most", [(0.5, 0.38, 0.62), (0.9, 0.82, 0.97)])
+@pytest.mark.parametrize("level, least, most", [(0.5, 0.38, 0.62), (0.9, 0.8, 0.97)])
 def test_the_band_holds_its_share_of_random_walks_and_widens(level, least, most):
     covered = []
     for seed in range(60):

@@ -38,9 +38,10 @@ def test_any_later_history_continues_growth_and_season(n_rows):
 
 
 @pytest.mark.parametrize("end", [100, 103, 107])
-def test_a_history_without_times_is_placed_in_the_season_by_its_values(end):
+@pytest.mark.parametrize("kind", [np.array, pd.DataFrame])
+def test_a_history_without_times_is_placed_in_the_season_by_its_values(end, kind):
     values = PEAKS.to_numpy()
-    predicted = SeasonalForecaster().fit(values[:65]).rollout(values[end - 14 : end], 12)
+    predicted = SeasonalForecaster().fit(values[:65]).rollout(kind(values[end - 14 : end]), 12)
     np.testing.assert_allclose(predicted, values[end : end + 12], rtol=0.12)
 
 

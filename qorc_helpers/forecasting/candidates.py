@@ -14,6 +14,7 @@ from .seasons import SeasonalForecaster, SteadyForecaster
 
 SEASONAL = ("seasonal reservoir", "seasonal model without photons")
 ORDINARY = ("reservoir", "linear model without photons")
+FEWEST_ROWS, FEWEST_TUNED = 60, 200  # for an ordinary reservoir, and for tuning it
 TUNED_ROWS = 850, 2400  # `tune` is slow, so past the first it gets a part, up to the second
 
 
@@ -31,9 +32,9 @@ def candidates(known: pd.DataFrame, periods: tuple[int, ...]) -> dict[str, Forec
     rows = known.tail(np.clip(len(known) * 3 // 4, *TUNED_ROWS))
     cut = len(rows) * 5 // 6
     train, val = rows.iloc[:cut], rows.iloc[cut:]
-    if len(rows) < 60 or not _varies(train):
+    if len(rows) < FEWEST_ROWS or not _varies(train):
         return fitted
-    if len(train) >= 200:
+    if len(train) >= FEWEST_TUNED:
         reservoir = tune(train, val)
     else:
         window = max(1, 4 // rows.shape[1])
@@ -53,14 +54,18 @@ def _varies(rows: pd.DataFrame) -> bool:
     return True
 
 
+def seasons_found(periods: tuple[int, ...]) -> str:
+    if not periods:
+        return " No season was found; one must repeat at least twice to show."
+    return f" The series repeats every {' and '.join(map(str, sorted(periods)))} rows."
+
+
 def verdict(chosen: str, scores: pd.Series, n_origins: int, n_tested: int) -> str:
     """Which model was chosen, how it was judged, and what the photons added."""
     words = f"This forecast comes from the {chosen}. "
     trial = f"In {n_origins} trial forecasts of up to {n_tested} rows"
     if scores[chosen] > scores.min():
-        words += (
-            f"{trial} the {scores.idxmin()} had a smaller error, but is the riskier choice here. "
-        )
+        words += f"{trial} the {scores.idxmin()} had a smaller error, but is riskier here. "
     else:
         words += f"{trial} no model had a smaller error. "
 

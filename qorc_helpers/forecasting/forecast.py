@@ -14,7 +14,7 @@ from ..forecaster import Forecaster
 from ..support.checks import as_series, whole_number
 from ..tables.clock import Clock
 from .bands import banded
-from .candidates import ORDINARY, SEASONAL, candidates, verdict
+from .candidates import ORDINARY, SEASONAL, candidates, seasons_found, verdict
 from .fence import fence, outside
 from .judging import paths_from, trends, truths_from
 from .periods import find_periods
@@ -88,11 +88,12 @@ def forecast(series: Any, n_steps: int, level: float = 0.9) -> Forecast:
     n_held = min(len(rows) // 2, max(n_steps + 24, len(rows) // 3))
     n_tested = min(n_steps, n_held * 3 // 4, MAX_TESTED)
     origins = np.unique(np.linspace(len(rows) - n_held, len(rows) - 1, N_ORIGINS).astype(int))
-    models = candidates(rows.iloc[:-n_held], find_periods(history, Clock.of(rows, rows.index)))
+    periods = find_periods(history, Clock.of(rows, rows.index))
+    models = candidates(rows.iloc[:-n_held], periods)
     truths = truths_from(history, origins, n_tested)
     tried = {name: paths_from(model, history, origins, n_tested) for name, model in models.items()}
     scores = pd.Series({name: _error(paths, truths, history) for name, paths in tried.items()})
-    chosen = _choose(scores, n_held / min(n_tested, NEAR), history)
+    chosen = _choose(scores, n_held / min(n_tested, NEAR), history, max([3, *periods[:1]]))
 
     model, n_good = _refitted(models[chosen], rows, n_steps)
     predicted = model.rollout(rows, n_steps)
@@ -104,6 +105,8 @@ def forecast(series: Any, n_steps: int, level: float = 0.9) -> Forecast:
     values.attrs = predicted.attrs if modelled.all() else {}
 
     words = verdict(chosen, scores, len(origins), n_tested)
+    if chosen not in ORDINARY:
+        words += seasons_found(periods)
     if n_good < n_steps:
         words += f" After {n_good} rows it left the known range, and goes on at the median."
     elif n_tested < n_steps:
@@ -140,10 +143,10 @@ def _error(paths: np.ndarray, truths: np.ndarray, history: np.ndarray) -> float:
     return float(gmean(gmean(by_step.clip(1e-4), weights=weights[:, None])))
 
 
-def _choose(scores: pd.Series, n_trials: float, history: np.ndarray) -> str:
+def _choose(scores: pd.Series, n_trials: float, history: np.ndarray, n_latest: int) -> str:
     """To pass the seasonal models takes more than the luck of a few trials."""
-    if outside(history[-1], history[:-1]):  # only they can take a spike for a one-off
-        return scores[list(SEASONAL)].idxmin()
+    if outside(history[-n_latest:], history[:-n_latest]).any():
+        return scores[list(SEASONAL)].idxmin()  # only they can take a spike for a one-off
     handicaps = pd.Series(1 + 1 / np.sqrt(n_trials), scores.index)
     if trends(history):  # an ordinary model knows only the range that it was trained on
         handicaps[handicaps.index.isin(ORDINARY)] = 10

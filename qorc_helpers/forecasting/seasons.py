@@ -177,6 +177,6 @@ class SeasonalForecaster(SteadyForecaster):
         placed = copy(self)
         if self.periods_ and isinstance(history, pd.Series | pd.DataFrame):
             times = [*self.times_, *self.clock_.future(self.times_, len(self.times_))]
-            if first in times:
+            if first in times[1:]:  # any table whose rows are numbered afresh starts at the first
                 placed.dynamics_ = replace(self.dynamics_, first_row=times.index(first))
         return placed
