@@ -216,15 +216,22 @@ ladder = {
     f"{name}: {best['input_scale']:g} rad, gain {best['gain']:g}": best["test"]
     for name, best in winners.items()
 }
-ladder["cubic on five inputs"] = short_task.errors(driven.polynomial(degree=3, n_lags=5))["test"]
+rivals = {
+    "echo state network, 78 units": driven.echo_state_network(78, 0.002, 0.3),
+    "cubic on five inputs": driven.polynomial(degree=3, n_lags=5),
+    "exact, 3 features": qh.FeedbackReservoir(n_modes=3, n_photons=1, gain=0.3),
+}
+ladder |= {name: short_task.errors(rival)["test"] for name, rival in rivals.items()}
 ladder["the memristor, 3 features"] = 2.08e-5  # as reproduced in MerLin, with exact probabilities
 plots.scores(ladder, "test MSE on the memristor task", log=True)
 
 # %% [markdown]
 # With exact probabilities the loop has under a tenth of the memristor's error. But it has 78
-# features, and the memristor only three. Under shots the best gain is 0.45 to 0.6, and the best
-# input about a hundred times stronger. At 10,000 shots a step the lead is gone, and it takes over a
-# million to beat a plain cubic.
+# features, and the memristor only three. A classical network of 78 does as well as our loop, and
+# with three features our loop loses.
+#
+# Under shots the best gain is 0.45 to 0.6, and the best input about a hundred times stronger. At
+# 10,000 shots a step the lead is gone, and it takes over a million to beat a plain cubic.
 #
 # ## Capacity under shots
 #

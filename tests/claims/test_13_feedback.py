@@ -108,11 +108,13 @@ def test_the_trade(lesson):
 @says(
     "under a tenth of the memristor's error",
     "it has 78 features",
+    "A classical network of 78 does as well as our loop, and with three features our loop loses.",
     "the best gain is 0.45 to 0.6, and the best input about a hundred times stronger",
     "At 10,000 shots a step the lead is gone, and it takes over a million to beat a plain cubic.",
 )
 def test_the_memristor_task(lesson):
-    few, million, many, exact, cubic, memristor = lesson.ladder.values()
+    few, million, many, exact, network, cubic, three, memristor = lesson.ladder.values()
+    assert network < 1.2 * exact and three > 3 * memristor
     assert exact < memristor / 10 and few > memristor > million > cubic > many
     sampled = lesson.winners.drop(columns="exact")
     assert sampled.loc["gain"].between(0.45, 0.6).all()
