@@ -102,7 +102,9 @@ class FilePicker(ipywidgets.VBox):
         self.columns = ipywidgets.SelectMultiple(description="columns")
         self.forget = ipywidgets.Button(description="Forget the upload")
         self.forget.on_click(lambda _: self._choose(Choice(path)))
-        super().__init__()
+        self._limit = ipywidgets.Label(f"Up to {MAX_UPLOAD // MB} MB")
+        self._buttons = ipywidgets.HBox()
+        super().__init__([self._buttons, self.message, self.columns])
         self.columns.observe(self._select, "value")
         self._choose(choice)
         FilePicker.latest = self
@@ -138,9 +140,7 @@ class FilePicker(ipywidgets.VBox):
         self.message.value = as_text(f"Reading {choice.name} ...")
         self.upload = upload_button(lambda file: self._choose(Choice(choice.path, file)))
         self.forget.disabled = choice.upload is None
-        limit = ipywidgets.Label(f"Up to {MAX_UPLOAD // MB} MB")
-        buttons = ipywidgets.HBox([self.upload, self.forget, limit])
-        self.children = [buttons, self.message, self.columns]
+        self._buttons.children = [self.upload, self.forget, self._limit]
 
         names = choice.columns(self._options)
         self.columns.unobserve(self._select, "value")

@@ -12,7 +12,7 @@ from IPython.display import HTML
 
 MB = 10**6
 MAX_UPLOAD = 50 * MB  # .jupyter/jupyter_server_config.json lets a message be a little larger
-INSTEAD = "Drag the file into JupyterLab's file browser, and give FilePicker its path."
+INSTEAD = "Drag it into JupyterLab's file browser, beside this notebook. Give FilePicker its name."
 
 
 class Upload(NamedTuple):
@@ -31,8 +31,8 @@ class Upload(NamedTuple):
             )
         if self.content is None:
             raise ValueError(
-                f"Its {self.size / MB:.1f} MB have not arrived. If this message stays, the file is "
-                f"too large for this server; the usual limit is 10 MB. {INSTEAD}"
+                f"Its {self.size / MB:.1f} MB have not arrived yet. If this message stays, the "
+                f"file is too large for this server; the usual limit is 10 MB. {INSTEAD}"
             )
         return self.content
 
@@ -54,8 +54,8 @@ def upload_button(receive: Callable[[Upload], None]) -> ipywidgets.FileUpload:
     link = ipywidgets.jsdlink((button, "value"), (announcer, "files"))
 
     def announced(change: Any) -> None:
-        (file,) = change.new
-        receive(Upload(file["name"], file["size"]))
+        for file in change.new:  # none, when a reloaded page makes the link again
+            receive(Upload(file["name"], file["size"]))
 
     def arrived(change: Any) -> None:
         (file,) = change.new
