@@ -14,10 +14,10 @@
 # **You will be able to**
 #
 # - tune a forecaster on a real measurement;
-# - read your own CSV file, and learn whether the reservoir beats the simple models;
-# - save a forecast in the file's own units and dates.
+# - forecast a short, seasonal series, and say how far to trust the forecast;
+# - do the same for your own CSV file, and download the result.
 #
-# **Time:** 40 minutes, and 25 for the lab. **Builds on:** lessons [9](09_memory.ipynb) and
+# **Time:** 45 minutes, and 25 for the lab. **Builds on:** lessons [9](09_memory.ipynb) and
 # [10](10_benchmark.ipynb).
 
 # %%
@@ -25,6 +25,7 @@ import warnings
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, exercises, explorers, plots, widgets
@@ -41,17 +42,16 @@ plots.use_style()
 # %%
 laser = qh.load_dataset("laser").iloc[:4000]
 laser_train, laser_val, laser_test = qh.split(laser)
-plots.series(laser.iloc[:1000], time_unit="rows")
+plots.series(laser.iloc[:1000].add_prefix("laser "), time_unit="rows")
 
 # %% [markdown]
 # The pulses grow, and then collapse without warning. `qh.tune` searches the window, the circuit and
-# the input scale on the validation rows. It works in three rounds, and takes a quarter of a minute
-# or so.
+# the input scale on the validation rows.
 
 # %%
 laser_model = qh.tune(laser_train, laser_val)
 by_window = laser_model.search_.groupby("window")["error"].min()
-plots.lines(by_window, "window (rows)", "best validation score (z-scores)", log="y")
+plots.lines(by_window, "window (rows of the laser)", "best validation score (z-scores)", log="y")
 
 # %% [markdown]
 # A window of 8 to 12 rows does best: it holds a whole pulse. `search_` is the table of everything
@@ -62,8 +62,8 @@ plots.lines(by_window, "window (rows)", "best validation score (z-scores)", log=
 
 # %%
 laser_scores = baselines.compare(laser_model, laser_train, laser_val, laser_test)
-plots.scores(laser_scores, "one-step test MSE (z-scores)", log=True)
-print(baselines.verdict(laser_scores))
+plots.scores(laser_scores, "one-step test MSE on the laser (z-scores)", log=True)
+print("The laser:", baselines.verdict(laser_scores))
 
 # %% [markdown]
 # On real, nonlinear data the reservoir has less than a tenth of the linear model's error. As lesson
@@ -83,71 +83,104 @@ explorers.steps_ahead.show(model=laser_model, test=laser_test)
 # few collapses, and can blow up when it is fed its own guess of one.
 
 # %% [markdown]
+# ## A short series that grows
+#
+# Most real series are less kind than the laser: short, noisy, and with a trend and seasons. Here
+# are 14 years of *simulated* monthly sales. We hide the last two.
+
+# %%
+months = np.arange(168)
+growth = 100 * 1.01**months
+seasons = 1 + 0.25 * np.sin(2 * np.pi * months / 12)
+luck = np.exp(np.random.default_rng(seed=2).normal(0, 0.02, len(months)).cumsum())
+dates = pd.date_range("2011-01", periods=len(months), freq="MS", name="month")
+sales = pd.DataFrame({"sales": growth * seasons * luck}, dates)
+past, hidden = sales.iloc[:-24], sales.iloc[-24:]
+
+# %% [markdown]
+# A reservoir knows only the range that it was trained on, and these sales keep leaving it. So
+# `qh.forecast` also tries *seasonal* models, which take out the growth and the seasons, learn what
+# is left, and put them back.
+#
+# It judges each model by *trial forecasts*: fit on the earlier rows, start from many places in the
+# later ones, and compare with what happened. Then it refits the chosen model on all rows.
+
+# %%
+outlook = qh.forecast(past, n_steps=24, level=0.9)
+plots.forecast(past, outlook, truth=hidden, title="simulated sales", unit="items")
+
+# %% [markdown]
+# The forecast keeps the growth and the yearly wave. The shaded *band* is meant to hold 90% of the
+# true values. It comes from the trial forecasts: its width 12 months ahead follows from how far
+# they missed 12 months ahead. Later months were missed by more, so it widens.
+#
+# Here it holds most of the hidden months. But neighbouring months miss together, so the 90% is an
+# average over many series. Try other seeds: now and then the truth leaves the band for months. And
+# no band foresees a kind of change that the past does not show.
+#
+# Which model made the forecast, and what did the photons add?
+
+# %%
+plots.scores(outlook.scores, "trial error on the sales (standard deviations)", log=True)
+print("Simulated sales:", outlook.verdict)
+
+# %% [markdown]
+# The seasonal models have less than half the error of repeating last year, with photons or without.
+# So here the photons add nothing, and that is the right answer: without its growth and seasons, this
+# series is random, and nonlinear features have nothing to find. Many real series are like that.
+
+# %% [markdown]
 # ## Your file
 #
 # You need a CSV file with one row per time step, evenly spaced, and one to ten columns of numbers.
-# A few hundred rows are a fair minimum. There are two ways in:
+# **Upload** it with the button, or give its **path**, as in `FilePicker("mine.csv")`. The latest
+# wins, and the line under the button names it. Choose columns in the list (Ctrl-click or Cmd-click
+# for several).
 #
-# - **Upload** it with the button, select columns in the list (Ctrl-click or Cmd-click for several),
-#   and then run the cells *below* the button. Running the button's own cell again clears it.
-# - Or put its **path** in `PATH`.
+# - An upload can have 50 MB, or usually 10 MB on a server that this course did not set up. It is
+#   kept until the kernel restarts, so Run All is safe.
+# - If a file is ambiguous, the message names the keyword that settles it. Add that to the cell, as
+#   in `FilePicker(missing=-999, fill="previous")`, and run it again.
+#   [Reading your data](../docs/your-data.md) lists them.
 #
-# Until you do, the cells use an example: four years of *simulated* daily weather, with a yearly
-# wave and random swings.
-#
-# If a file is ambiguous, the message names the keyword that settles it, such as
-# `date_format="%d/%m/%Y"` or `missing=-999`. Give it to `FilePicker(...)` or `read_series(...)`.
-# [Reading your data](../docs/your-data.md) lists them.
+# Until you choose a file, the picker offers four years of *simulated* daily weather.
 
 # %% tags=["nbval-ignore-output"]
 picker = widgets.FilePicker()
 picker
 
-# %%
-PATH = None  # or a path in quotes, such as "mine.csv"
-series = (
-    qh.read_series(PATH, columns=None) if PATH else picker.series()
-)  # columns=["a", "b"] selects
-series.tail(3)
+# %% [markdown]
+# Run the next cell after each choice. It does the whole job inside one function, so if a step
+# fails, no variable is left holding another file's forecast.
+
+
+# %% tags=["nbval-ignore-output"]
+def forecast_file(file, n_steps):
+    result = qh.forecast(file.series, n_steps, level=0.9)
+    print(f"{file.name}: {result.verdict}")
+    recent = file.series.iloc[-max(120, 3 * n_steps) :]
+    plots.forecast(recent, result, title=file.name, unit="as in file", time_unit="as in file")
+    saved = qh.save_series(result.table(), f"{file.stem}-forecast.csv")
+    print("Saved as", saved)
+    return widgets.download_link(saved)
+
+
+forecast_file(picker.read(), n_steps=30)
 
 # %% [markdown]
-# ## Tune and compare
-
-# %%
-train, val, test = qh.split(series)
-model = qh.tune(train, val)
-scores = baselines.compare(model, train, val, test)
-plots.scores(scores, "one-step test MSE (z-scores)", log=True)
-print(baselines.verdict(scores))
-
-# %% [markdown]
-# For the example the reservoir is no better than a linear model, and that is the right answer: its
-# swings are random and linear, so nonlinear features have nothing to find. Many real series are
-# like that.
+# The forecast starts where the file ends, in the file's own units and times. It comes from the
+# model that the verdict names. It cannot know future random swings, so for the example it is much
+# smoother than the data, and the band allows for them.
 #
-# ## Forecast and save
+# The saved file has the forecast and both edges of the band. Saving never replaces a file: a second
+# run adds `-2` to the name. Binder keeps no files, so use the link before you leave.
 #
-# The forecast starts where the file ends, in the file's own units and times. It is the
-# reservoir's, whatever the verdict. For a linear model's, replace `model` in the cell with
-# `qh.Forecaster("passthrough", window=model.window).fit(train, val)`.
-
-# %%
-forecast = model.rollout(series, n_steps=30)
-plots.series(series.iloc[-120:], {"forecast": forecast}, unit="as in file", time_unit="as in file")
-print("Saved as", qh.save_series(forecast, "forecast.csv"))
-
-# %% [markdown]
-# A forecast cannot know future random swings, so for the example it is much smoother than the data.
-# Saving never replaces a file: a second run writes `forecast-2.csv`. On Binder, download it before
-# you leave.
-#
-# Outside this lesson, the whole job is four lines:
+# Outside this lesson, the whole job is three lines:
 #
 # ```python
-# train, val, test = qh.split(qh.read_series("mine.csv"))
-# model = qh.tune(train, val)
-# print(baselines.compare(model, train, val, test))
-# qh.save_series(model.rollout(test, n_steps=30), "forecast.csv")
+# result = qh.forecast(qh.read_series("mine.csv"), n_steps=30)
+# print(result.verdict)
+# qh.save_series(result.table(), "mine-forecast.csv")
 # ```
 #
 # ## Warm-ups
@@ -175,7 +208,7 @@ exercises.verify("persistence_mse", solution)
 # %% [markdown]
 # **2.** Forecasters often report *skill*: the share of a simple model's MSE that their model
 # removes. It is 1 for a perfect model, 0 for no gain, and negative for a loss. Write it, and try
-# it on `scores["reservoir"]` and `scores["linear"]`.
+# it on `laser_scores["reservoir"]` and `laser_scores["linear"]`.
 
 
 # %%
@@ -197,7 +230,7 @@ exercises.verify("skill", solution)
 # %% [markdown]
 # ## Lab: how far ahead is the reservoir worth using?
 #
-# The verdict above looks one row ahead. You will write your own, with error bars, and take it
+# The laser's verdict looks one row ahead. You will write your own, with error bars, and take it
 # further ahead: on the laser, and on your file. All arguments are arrays.
 
 # %% [markdown]
@@ -295,11 +328,14 @@ def draw_skill(ax, reservoir, train, val, test):
 
 # %%
 if exercises.passed(safety_net, row_errors, skill_with_error):
+    file = picker.read()
+    train, val, test = qh.split(file.series)
+    model = qh.tune(train, val)
     left, right = plt.subplots(1, 2, sharey=True, figsize=(9.6, 3.8), layout="constrained")[1]
     laser_skill = draw_skill(left, laser_model, laser_train, laser_val, laser_test)
     my_skill = draw_skill(right, model, train, val, test)
     left.set(title="the laser", ylabel="skill against a linear model")
-    right.set(title="your file")
+    right.set_title(file.name, parse_math=False)
 
 # %% [markdown]
 # The bars reach two standard errors each way, even past the limit of 1, and a gain is clear only
@@ -313,10 +349,17 @@ if exercises.passed(safety_net, row_errors, skill_with_error):
 # %% [markdown]
 # ## Recap
 #
-# - Read, split, tune, and compare with persistence and a linear model before you trust a forecast.
 # - Nonlinear features help where the data is nonlinear and not too noisy, as with the laser.
+# - On a short, seasonal series, the trend and the seasons matter more than the photons.
+# - Trust a forecast as far as its errors on held-out rows allow: they give the verdict and the band.
 #
-# That is the end of the course. Try your skills on unnamed systems in the
-# [class competition](../docs/competition.md). The [teaching guide](../docs/teaching.md) has a
-# capstone project, and the [glossary](../docs/glossary.md) ends with further reading. Back to
-# [the map](00_start.ipynb).
+# That is the end of the main course. Four optional tracks go on from here, in any order:
+#
+# - [12. Noise](12_noise.ipynb): forecast chaos from noisy measurements.
+# - [13. Feedback](13_feedback.ipynb): give the reservoir a memory of its own.
+# - [14. Classification](14_classification.ipynb): let an input drive a different output.
+# - [15. A chip](15_chip.ipynb): go from a lab's counts to a forecast.
+#
+# Or try your skills on unnamed systems in the [class competition](../docs/competition.md). The
+# [teaching guide](../docs/teaching.md) has a capstone project, and the
+# [glossary](../docs/glossary.md) ends with further reading. Back to [the map](00_start.ipynb).

@@ -1,4 +1,6 @@
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from lab import BROWSER, NOTEBOOK, running_lab
 from playwright.sync_api import expect
@@ -94,6 +96,71 @@ def test_a_large_upload_is_read_or_refused_and_the_button_lives_on(ours):
             lab.upload(name, text)
             expect(box).to_contain_text(message)
             expect(lab.run_cell("picker.read()")).to_contain_text(result)
+        lab.command("docmanager:save")
+        lab.open("upload")  # the page is loaded again, and the kernel is still there
+        expect(box).to_contain_text("Using small.csv")
+        lab.upload("huge.csv", megabytes(53))
+        expect(box).to_contain_text("over the limit")
+        lab.upload("last.csv", SMALL)
+        expect(box).to_contain_text("Using last.csv")
+        lab.run_all()
+        expect(lab.run_cell("picker.read()")).to_contain_text("Read last.csv")
+
+
+def monthly(level, n_rows=96):
+    """Sales near `level` with a yearly wave, beside a column that has a gap."""
+    rows = np.arange(n_rows)
+    sales = level * (1 + 0.2 * np.sin(2 * np.pi * rows / 12))
+    dates = pd.date_range("2016-01", periods=n_rows, freq="MS", name="month")
+    return pd.DataFrame({"sales": sales, "staff": np.where(rows == 2, np.nan, rows % 5)}, dates)
+
+
+def test_lesson_11_from_a_refused_upload_to_the_download(lab):
+    def forecast():
+        return lab.run_cell("def forecast_file")
+
+    def downloaded(output):
+        with lab.page.expect_download() as download:
+            output.get_by_role("link", name="Download").click()
+        name, path = download.value.suggested_filename, download.value.path()
+        assert path.read_bytes() == (lab.folder / "notebooks" / name).read_bytes()
+        return name, pd.read_csv(path, index_col=0)
+
+    def check_refused(words):
+        output = forecast()
+        expect(output).to_contain_text(words)
+        assert output.locator("img, a[download]").count() == 0
+
+    lab.open("11_your_data")
+    lab.run_cell("import qorc_helpers")
+    box = lab.run_cell("FilePicker()")
+    expect(box).to_contain_text("Using example-weather.csv")
+
+    lab.upload("my shop.csv", monthly(1000).to_csv())
+    expect(box).to_contain_text("'staff' has no value")
+    check_refused("my shop.csv was not read")
+    box.locator("select").select_option(["sales"])
+    expect(box).to_contain_text("Using my shop.csv (uploaded): 96 rows")
+    output = forecast()
+    expect(output).to_contain_text("my shop.csv: ")
+    name, table = downloaded(output)
+    assert name == "my_shop-forecast.csv" and table.shape == (30, 3)
+    assert table.index[0] == "2024-01-01" and table.stack().between(700, 1300).all()
+
+    lab.upload("short.csv", monthly(5, n_rows=2).to_csv())  # it is read, but the forecast fails
+    expect(box).to_contain_text("Using short.csv")
+    check_refused("ValueError")
+
+    lab.upload("other.csv", monthly(10).to_csv())
+    expect(box).to_contain_text("Pass fill='previous'")
+    lab.run_cell("FilePicker()", "FilePicker(fil='previous')")
+    expect(box).to_contain_text("Did you mean fill=?")
+    check_refused("no keyword fil=")
+    lab.run_cell("fil=", "fill=")
+    expect(box).to_contain_text("Using other.csv (uploaded)")
+    name, table = downloaded(forecast())
+    assert name == "other-forecast.csv" and table.shape == (30, 6) and table.stack().max() < 20
+    assert len(list(lab.folder.glob("notebooks/*.csv"))) == 2
 
 
 EVERY_WIDGET = """# %%
@@ -126,7 +193,7 @@ def check_page(lab, live):
     """Three pictures either way; then live widgets or notes, and nothing else."""
     outputs = lab.page.locator(f"{NOTEBOOK} .jp-OutputArea")
     expect(outputs.locator(".noUi-handle:visible")).to_have_count(3 if live else 0)
-    expect(outputs.locator("button:visible", has_text="Upload")).to_have_count(1 if live else 0)
+    expect(outputs.locator(".widget-upload:visible")).to_have_count(1 if live else 0)
     expect(outputs.locator("p:visible", has_text="Run this cell")).to_have_count(0 if live else 4)
     expect(outputs.locator("img:visible")).to_have_count(3)
     assert all(

@@ -13,11 +13,12 @@ __all__ = ["steps_ahead"]
 
 def _draw_steps_ahead(figure: Figure, steps: int, model: Forecaster, test: pd.DataFrame) -> None:
     end = max(int(test.iloc[:, 0].argmax()) + 60, 220)  # around the highest pulse
-    predicted = quietly(model.predict, test.iloc[end - 220 : end], steps).iloc[-150:]
+    rows = test.iloc[end - 220 : end]
+    predicted = quietly(model.predict, rows, steps).iloc[-150:]
     paths = {f"predicted, {steps} ahead": predicted}
-    plots.series(test.iloc[end - 150 : end, :1], paths, time_unit="rows", axes=figure.subplots())
+    plots.series(rows.iloc[-150:, :1], paths, time_unit="rows", axes=figure.subplots())
     n_lost = predicted.iloc[:, 0].isna().sum()
-    figure.suptitle(f"{n_lost} of these {len(predicted)} forecasts diverged")
+    figure.suptitle(f"the laser: {n_lost} of these {len(predicted)} forecasts diverged")
 
 
 steps_ahead = Explorer(_draw_steps_ahead, steps=Slider("rows ahead", [1, 2, 5, 10, 20, 40], 1))

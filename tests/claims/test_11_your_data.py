@@ -9,8 +9,8 @@ import pytest
 from scipy.signal import find_peaks
 
 import qorc_helpers as qh
-from qorc_helpers import baselines, explorers
-from qorc_helpers.widgets import Explorer
+from qorc_helpers import explorers
+from qorc_helpers.widgets import Explorer, FilePicker
 
 says = pytest.mark.says
 
@@ -48,36 +48,77 @@ def test_the_collapse_fails_first(lesson):
     assert collapse.loc[10:].isna().all()
 
 
-@says("For the example the reservoir is no better than a linear model")
-def test_the_weather(lesson):
-    assert lesson.scores["reservoir"] == pytest.approx(lesson.scores["linear"], rel=0.1)
-    assert "does not clearly beat" in baselines.verdict(lesson.scores)
+def inside(result, truth):
+    return ((result.lower <= truth) & (truth <= result.upper)).to_numpy().mean()
 
 
-@says("The forecast starts where the file ends", "it is much smoother than the data")
-def test_the_forecast(lesson):
-    assert lesson.forecast.index[0] == lesson.series.index[-1] + pd.Timedelta(days=1)
-    assert (lesson.forecast.diff().std() < lesson.series.diff().std() / 4).all()
+@says("The forecast keeps the growth and the yearly wave.", "so it widens", "most of the hidden")
+def test_the_sales(lesson):
+    values = lesson.outlook.values["sales"].to_numpy()
+    assert 1.05 < values[12:].mean() / values[:12].mean() < 1.2
+    assert np.corrcoef(values / lesson.growth[-24:], lesson.seasons[-24:])[0, 1] > 0.95
+    widths = (lesson.outlook.upper - lesson.outlook.lower)["sales"].to_numpy() / values
+    assert widths[0] < widths[11] < widths[23]
+    assert inside(lesson.outlook, lesson.hidden) > 0.7
 
 
-@says("Saving never replaces a file: a second run writes `forecast-2.csv`.")
-def test_the_cell_names_the_file_that_it_saved(run, lesson, tmp_path, monkeypatch, capsys):
-    (cell,) = (cell for cell in run.cells if "save_series" in cell.source)
+@says("the 90% is an average over many series", "now and then the truth leaves the band for months")
+def test_other_seeds(run):
+    (cell,) = (cell for cell in run.cells if "seed=2" in cell.source)
+    shares = []
+    for seed in range(30):
+        exec(cell.source.replace("seed=2", f"seed={seed}"), names := dict(run.variables))
+        shares.append(inside(qh.forecast(names["past"], 24), names["hidden"]))
+    assert 0.8 < np.mean(shares) < 0.98 and min(shares) < 0.8
+
+
+@says("less than half the error of repeating last year", "here the photons add nothing")
+def test_what_the_photons_add(lesson):
+    scores = lesson.outlook.scores
+    photons, without = scores["seasonal reservoir"], scores["seasonal model without photons"]
+    assert max(photons, without) < scores["last season repeated"] / 2
+    assert photons == pytest.approx(without, rel=0.1)
+    assert "added nothing" in lesson.outlook.verdict
+
+
+@says(
+    "The forecast starts where the file ends",
+    "it is much smoother than the data",
+    "The saved file has the forecast and both edges of the band.",
+    "a second run adds `-2` to the name",
+)
+def test_the_verdict_the_figure_and_the_saved_file_name_their_source(
+    lesson, tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
-    for name in ["forecast.csv", "forecast-2.csv"]:
-        exec(cell.source, dict(run.variables))
+    file = lesson.picker.read()
+    for name in ["example-weather-forecast.csv", "example-weather-forecast-2.csv"]:
+        link = lesson.forecast_file(file, 30)
+        verdict, saved = capsys.readouterr().out.splitlines()
+        assert verdict.startswith("example-weather.csv: ") and saved == f"Saved as {name}"
+        assert plt.gcf().axes[0].get_title() == "example-weather.csv" and name in link.data
+        drawn = plt.gcf().axes[0].lines[1].get_ydata()
         plt.close("all")
-        assert capsys.readouterr().out == f"Saved as {name}\n"
-        assert np.array_equal(qh.read_series(name), lesson.forecast)
+    table = qh.read_series(name)
+    assert table.index[0] == file.series.index[-1] + pd.Timedelta(days=1)
+    lower, values, upper = (table[f"temperature{end}"] for end in (" lower", "", " upper"))
+    assert np.array_equal(values, drawn) and (lower < values).all() and (values < upper).all()
+    assert (table[file.series.columns].diff().std() < file.series.diff().std() / 2).all()
 
 
-@says("For a linear model's, replace `model` in the cell with")
-def test_the_linear_model_that_the_lesson_offers(run, lesson):
-    call = re.search("in the cell with `(.*?)`", bench.prose("11_your_data"))[1]
-    linear = eval(call, dict(run.variables))
-    assert linear.rollout(lesson.series, 30).index.equals(lesson.forecast.index)
-    scores = baselines.compare(linear, lesson.train, lesson.val, lesson.test)
-    assert scores["reservoir"] == pytest.approx(scores["linear"], rel=0.1)
+@says("no variable is left holding another file's forecast")
+def test_the_forecast_cell_sets_only_its_function(run):
+    (cell,) = (cell for cell in run.cells if "save_series" in cell.source)
+    assert bench.names_in(cell.source)[0] == {"forecast_file"}
+
+
+@says("the whole job is three lines")
+def test_the_three_lines(lesson, tmp_path, monkeypatch):
+    (cell,) = (cell for cell in bench.cells("11_your_data", "markdown") if "```" in cell.source)
+    monkeypatch.chdir(tmp_path)
+    lesson.past.to_csv("mine.csv")
+    exec(re.search("```python(.*?)```", cell.source, re.DOTALL)[1], {"qh": qh})
+    assert qh.read_series("mine-forecast.csv").shape == (30, 3)
 
 
 @says(
@@ -92,9 +133,15 @@ def test_the_lab(lesson):
     assert abs(weather).max() < 0.15 and weather[-1] > 2 * lesson.my_skill[1][-1]
 
 
-@says("put its path in `PATH`", "on the laser, and on your file")
-def test_a_student_brings_a_short_file_and_changes_numbers(tmp_path):
-    path = qh.save_series(qh.load_dataset("henon_1000").iloc[:120], tmp_path / "mine.csv")
-    edits = {"PATH = None": f"PATH = {str(path)!r}", "4000": "400", "n_steps=30": "n_steps=3"}
+@says("give its path", "on the laser, and on your file")
+@pytest.mark.parametrize("kind", ["chaotic", "seasonal"])
+def test_a_student_brings_a_short_file_and_changes_numbers(kind, lesson, tmp_path, monkeypatch):
+    monkeypatch.setattr(FilePicker, "latest", None)
+    series = qh.load_dataset("henon_1000").iloc[:120] if kind == "chaotic" else lesson.past
+    path = qh.save_series(series, tmp_path / "mine.csv")
+    edits = {"FilePicker()": f"FilePicker({str(path)!r})", "4000": "400", "steps=30": "steps=3"}
     run = bench.Run("11_your_data", edits)
-    assert run.shown[-1].figures and run.variables["my_skill"][0][0] > 0.9
+    assert any("Saved as mine-forecast.csv" in shown.text for shown in run.shown)
+    assert run.shown[-1].figures and run.variables["right"].get_title() == str(path)
+    skills = run.variables["my_skill"][0]
+    assert np.isfinite(skills).all() and (kind == "seasonal" or skills[0] > 0.9)
