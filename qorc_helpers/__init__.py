@@ -6,6 +6,9 @@ and `metrics`. The folders hold what later lessons need. The teaching aids `plot
 """
 
 from .data import LORENZ_EXPONENT, load_dataset, make_windows, split
+from .fitting.flow import FlowReadout
+from .fitting.glitches import GlitchReadout
+from .fitting.noisy import FilterReadout
 from .forecaster import DivergenceWarning, Forecaster
 from .forecasting.forecast import forecast
 from .metrics import errors, lyapunov_spectrum, valid_times
@@ -26,7 +29,10 @@ __all__ = [
     "LORENZ_EXPONENT",
     "DivergenceWarning",
     "FeedbackReservoir",
+    "FilterReadout",
+    "FlowReadout",
     "Forecaster",
+    "GlitchReadout",
     "MLPReadout",
     "MeasuredReservoir",
     "PhotonicReservoir",

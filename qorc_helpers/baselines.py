@@ -13,9 +13,9 @@ from .forecaster import Forecaster, check_fitted_forecaster
 from .photonics.optics import n_occupations
 from .readout import MLPReadout, Readout, RidgeReadout
 from .reservoir import PhotonicReservoir
+from .selection.candidates import WINDOWS
 from .selection.score import steps_to_reach
 from .selection.search import search
-from .selection.tune import WINDOWS
 from .support.checks import as_series, whole_number
 from .support.estimators import Estimator, all_or_nothing
 from .support.progress import progress

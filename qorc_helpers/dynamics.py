@@ -70,7 +70,8 @@ class Dynamics:
             self.design(_flat(np.concatenate([self.pairs(rows)[0] for rows in series])))
         X, y = training.examples(z)
         for step in leading:
-            X = step.fit_transform(X, y)
+            first_row, X = X[:1], step.fit_transform(X, y)
+            step.transform(first_row)  # a step that needs its rows in time order refuses here
         if validation is not None:
             extra["X_val"], extra["y_val"] = training.examples(validation)
             for step in leading:
@@ -112,13 +113,17 @@ class Dynamics:
             output = output[:, None]
         return output + flat[:, -output.shape[1] :] if self.predict_change else output
 
+    def starts(self, z: np.ndarray) -> np.ndarray:
+        """What a forecast starts from after each row of `z`: the window that ends there."""
+        return sliding(z, self.window)
+
     def predict(self, z: np.ndarray, steps: int = 1) -> np.ndarray:
         """Each row of `z` that has enough before it, from true rows and `steps` steps."""
 
         def last_step(windows: np.ndarray) -> np.ndarray:
             return self.step(_flat(windows)) if steps == 1 else self.run(windows, steps)[:, -1]
 
-        windows = sliding(z, self.window)[: 1 - self.horizon - steps]
+        windows = self.starts(z)[: 1 - self.horizon - steps]
         return in_batches(last_step, windows, BATCH_ROWS)
 
     def run(self, histories: np.ndarray, n_steps: int) -> np.ndarray:

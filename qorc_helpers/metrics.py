@@ -76,7 +76,8 @@ def valid_times(
     starts = np.unique(np.linspace(0, last, min(n_starts, n_steps)).astype(int))
 
     lasted = np.zeros(len(starts), dtype=int)
-    running, windows = np.arange(len(starts)), sliding(z, window)[starts]
+    running = np.arange(len(starts))
+    windows = model.dynamics_.starts(z[: starts[-1] + window])[starts]
     futures = sliding(np.pad(z[window:], [(0, CHUNK), (0, 0)], constant_values=np.nan), CHUNK)
     while len(running):  # a few steps at a time, dropping the forecasts that have failed
         path = model.dynamics_.run(windows, CHUNK)
@@ -107,6 +108,10 @@ def lyapunov_spectrum(model: Forecaster, history: Any, n_steps: int = 20_000) ->
     """
     check_fitted_forecaster(model)
     n_steps, dynamics = model.checked_steps(n_steps), model.dynamics_
+    if not isinstance(dynamics, Dynamics):
+        raise ValueError(
+            "A seasonal model has no attractor to take exponents on. Fit a Forecaster() instead."
+        )
     series, z = model.z_scores(history, "history", model.window_)
     start = z[None, -dynamics.window :]
     if not np.array_equal(dynamics.run(start, 8), dynamics.run(start, 8), equal_nan=True):

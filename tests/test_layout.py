@@ -13,7 +13,16 @@ TREES = {
     for path in PACKAGE.rglob("*.py")
 }
 CORE = ["data", "reservoir", "readout", "dynamics", "forecaster", "metrics"]
-TEACHING = {"baselines", "fellner", "plots", "widgets", "explorers", "exercises", "competition"}
+TEACHING = {
+    "baselines",
+    "fellner",
+    "plots",
+    "widgets",
+    "explorers",
+    "exercises",
+    "competition",
+    "driven",
+}
 
 
 def imports(module):

@@ -1,7 +1,7 @@
 """The fast path: each output amplitude is a short Fourier series in the phases."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,30 +25,41 @@ class FourierSeries:
     """
 
     def __init__(self, unitaries: np.ndarray, state: Occupation, n_phases: int, keep: Any) -> None:
-        paths = np.array(occupations(min(n_phases + 1, len(state)), sum(state)))
-        sides = paths.shape[1]
-        centre = ((2 * sum(state) + np.arange(sides)) // sides / 2)[:n_phases]
-        distinct = {max(tuple(k), tuple(-k)) for k in paths[:, :n_phases] - centre}
-        self.frequencies = np.array(sorted(distinct)).T.copy()
-        points = np.random.default_rng(0).uniform(0, 4 * np.pi, (3 * len(distinct) + 24, n_phases))
-        known = amplitudes(unitaries, state, points)[:, keep]
-        known = known * np.exp(-1j * points @ centre)[:, None]
-        waves = self._waves(points)
-        gram = waves.T @ waves + 1e-30 * np.eye(waves.shape[1])  # the sine of frequency 0 is 0
-        coefficients = np.linalg.solve(gram, waves.T @ np.hstack([known.real, known.imag]))
-        self.real, self.imaginary = (part.copy() for part in np.hsplit(coefficients, 2))
-
-    def _waves(self, phases: np.ndarray) -> np.ndarray:
-        angles = phases.dot(self.frequencies)
-        return np.concatenate((np.cos(angles), np.sin(angles)), axis=1)
+        matrices = np.asarray(unitaries, dtype=complex).tobytes()
+        self.frequencies, real, imaginary = _fit_series(matrices, state, n_phases)
+        self.real, self.imaginary = (
+            np.array(part[:, keep], order="C") for part in (real, imaginary)
+        )
 
     def __call__(self, phases: np.ndarray) -> np.ndarray:
-        waves = self._waves(phases)
+        waves = _waves(phases, self.frequencies)
         real, imaginary = waves.dot(self.real), waves.dot(self.imaginary)
         real *= real  # in place, since making new arrays takes as long as the arithmetic
         imaginary *= imaginary
         real += imaginary
         return real
+
+
+def _waves(phases: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+    angles = phases.dot(frequencies)
+    return np.concatenate((np.cos(angles), np.sin(angles)), axis=1)
+
+
+@lru_cache(maxsize=8)  # a search or a slider tries many input scales on one circuit
+def _fit_series(matrices: bytes, state: Occupation, n_phases: int) -> tuple[np.ndarray, ...]:
+    """The frequencies, and the real and the imaginary parts of their coefficients."""
+    unitaries = np.frombuffer(matrices, dtype=complex).reshape(2, len(state), len(state))
+    paths = np.array(occupations(min(n_phases + 1, len(state)), sum(state)))
+    sides = paths.shape[1]
+    centre = ((2 * sum(state) + np.arange(sides)) // sides / 2)[:n_phases]
+    distinct = {max(tuple(k), tuple(-k)) for k in paths[:, :n_phases] - centre}
+    frequencies = np.array(sorted(distinct)).T.copy()
+    points = np.random.default_rng(0).uniform(0, 4 * np.pi, (3 * len(distinct) + 24, n_phases))
+    known = amplitudes(unitaries, state, points) * np.exp(-1j * points @ centre)[:, None]
+    waves = _waves(points, frequencies)
+    gram = waves.T @ waves + 1e-30 * np.eye(waves.shape[1])  # the sine of frequency 0 is 0
+    coefficients = np.linalg.solve(gram, waves.T @ np.hstack([known.real, known.imag]))
+    return frequencies, *np.hsplit(coefficients, 2)
 
 
 class MerlinFallback:

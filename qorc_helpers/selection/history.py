@@ -33,7 +33,8 @@ def fit_dynamics(
 
     def fit(rows: np.ndarray, val: np.ndarray | None, depth: int, lags: tuple) -> Dynamics:
         inputs = make_inputs(features, rows, depth, lags)
-        return Dynamics(features, readout, inputs, horizon, predict_change).fitted(rows, val)
+        kind = getattr(steps_of(readout)[-1], "dynamics", Dynamics)  # a readout may bring its own
+        return kind(features, readout, inputs, horizon, predict_change).fitted(rows, val)
 
     if lags is not None:
         return fit(z, z_val, window, checked_lags(lags, window))

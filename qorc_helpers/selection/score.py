@@ -39,9 +39,15 @@ def free_run_errors(dynamics: Any, z: np.ndarray, n_runs: int = 20) -> np.ndarra
     """(runs, steps, columns): squared errors along runs of up to 100 steps, capped at LOST."""
     window = dynamics.window
     n_steps = max(1, min(100, (len(z) - window) // 2))
-    runs = sliding(z, window + n_steps)
-    runs = runs[np.linspace(0, len(runs) - 1, n_runs).astype(int)]
-    return np.fmin((dynamics.run(runs[:, :window], n_steps) - runs[:, window:]) ** 2, LOST)
+    futures = sliding(z[window:], n_steps)
+    chosen = np.linspace(0, len(futures) - 1, n_runs).astype(int)
+    runs = dynamics.run(dynamics.starts(z[:-n_steps])[chosen], n_steps)
+    return np.fmin((runs - futures[chosen]) ** 2, LOST)
+
+
+def typical_error(dynamics: Any, z: np.ndarray) -> float:
+    """The geometric mean of the errors along free runs, which one hard stretch cannot decide."""
+    return float(np.exp(np.log(free_run_errors(dynamics, z).mean(axis=2) + 1e-300).mean()))
 
 
 def score(dynamics: Any, z: np.ndarray) -> float:
