@@ -33,7 +33,7 @@ def lasts(model, seen, clean, per_row):
     return np.median(times)
 
 
-@pytest.mark.parametrize("level, target", [(0.01, 4.8), (0.05, 3.0)])
+@pytest.mark.parametrize("level, target", [(1e-4, 8.5), (0.01, 4.8), (0.05, 3.0)])
 def test_tune_finds_the_noise_and_forecasts_near_the_limit(level, target):
     seen = with_noise(LORENZ, level)
     model = qh.tune(*qh.split(seen, 1400, 300)[:2])
@@ -122,7 +122,7 @@ def test_tune_learns_the_velocity_of_a_fast_flow():
         x, y, z = state
         return y - 3 * x + 2.7 * y * z, 1.7 * y - x * z + z, 2 * x * y - 9 * z
 
-    times = 0.06 * np.arange(2500)
+    times = 0.06 * np.arange(3500)
     rows = solve_ivp(dadras, times[[0, -1]], [1, 1, 0], "DOP853", times, rtol=1e-12, atol=1e-12).y.T
     train, val, test = qh.split(rows[200:], 700, 200)
     tuned, plain = qh.tune(train, val), qh.Forecaster().fit(train, val)

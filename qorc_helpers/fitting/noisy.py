@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, field, replace
+from math import comb
 
 import numpy as np
 from scipy import sparse
@@ -128,10 +129,16 @@ def _misfit_matrix(slopes: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array((blocks.ravel(), (step * width + column, step * width + value)))
 
 
-def roughness(z: np.ndarray) -> float:
-    """The standard deviation of white noise that would explain the rows' sixth differences."""
-    differences = np.abs(np.diff(z, 6, axis=0)) / np.sqrt(924)  # 924: the sum of squared weights
-    return float(np.median(differences, axis=0).max() / 0.6745)  # the median of |a normal|
+def looks_noisy(dynamics: Dynamics, z: np.ndarray) -> bool:
+    """Whether the model's misses are about as large as the rows' jitter.
+
+    High differences of a smooth series vanish, and those of white noise keep its size.
+    """
+    orders = [order for order in (6, 12, 24) if order < len(z)] or [1]
+    jitters = [np.abs(np.diff(z, k, axis=0)) / comb(2 * k, k) ** 0.5 for k in orders]
+    jitter = min(np.median(each, axis=0).max() for each in jitters)
+    miss = np.median(np.abs(dynamics.predict(z) - z[dynamics.window :]), axis=0).max()
+    return bool(miss / 10 < jitter < 3 * miss)
 
 
 class FilterReadout(RidgeReadout):

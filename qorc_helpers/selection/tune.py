@@ -4,15 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ..fitting.glitches import longest_clean_stretch
-from ..fitting.noisy import roughness
+from ..fitting.noisy import looks_noisy
 from ..forecaster import Forecaster
 from ..forecasting.judging import steadier
 from ..support.checks import Columns, as_series, whole_number
 from .rounds import LARGE, SMALL, Rounds
-from .score import squared_errors, typical_error
+from .score import typical_error
 
 PRECISE = 1e-8  # a score that leaves too little to gain from more rows or another readout
 LONG = 200  # training rows from which on the other readouts are tried
@@ -58,24 +56,29 @@ def _look_further(rounds: Rounds, start: Callable[[Any], Rounds]) -> Forecaster:
         if rounds.lowest < plain / 1000:
             return rounds.fitted(rounds.best())
 
-    rounds.try_windows()
-    probe = rounds.fitted(rounds.best("ridge")._replace(readout="glitch"))
-    z = probe.z_scores(rounds.val)[1]
-    clean = longest_clean_stretch(probe.dynamics_, z)
-    if clean != slice(None):
-        rounds, z = start(rounds.val[clean]), z[clean]
-        rounds.try_newest_row()
-    if len(probe.readout_.skipped_):
-        rounds.try_newest_row("glitch")
-    if rounds.lowest > PRECISE:
-        rounds.try_windows("glitch" if len(probe.readout_.skipped_) else "ridge")
-
-    miss = np.sqrt(np.median(squared_errors(probe.dynamics_, z), axis=0).max())
-    if miss < 10 * roughness(z) and rounds.try_filter():
+    rounds, rival = _past_glitches(rounds, start)
+    z = rival.z_scores(rounds.val)[1]
+    if looks_noisy(rival.dynamics_, z) and rounds.try_filter():
         filtering = rounds.fitted(rounds.best("filter"))
-        if typical_error(filtering.dynamics_, z) < 0.7 * typical_error(probe.dynamics_, z):
+        if typical_error(filtering.dynamics_, z) < 0.7 * typical_error(rival.dynamics_, z):
             return filtering
     rounds.try_circuits()
     if rounds.lowest > PRECISE:
         rounds.try_flow(LARGE, (0.04, 0.8))
     return rounds.fitted(rounds.best())
+
+
+def _past_glitches(rounds: Rounds, start: Callable[[Any], Rounds]) -> tuple[Rounds, Forecaster]:
+    """Try the windows, and again if rows prove wrong. Return the rounds and their best model."""
+    rounds.try_windows()
+    probe = rounds.fitted(rounds.best("ridge")._replace(readout="glitch"))
+    clean = longest_clean_stretch(probe.dynamics_, probe.z_scores(rounds.val)[1])
+    readout = "glitch" if len(probe.readout_.skipped_) else "ridge"
+    if clean != slice(None):
+        rounds = start(rounds.val[clean])
+    elif readout == "ridge":
+        return rounds, probe
+    rounds.try_newest_row(readout)
+    if rounds.lowest > PRECISE:
+        rounds.try_windows(readout)
+    return rounds, rounds.fitted(rounds.best(readout))
