@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 from ..data import scaling
 from ..reservoir import PhotonicReservoir
 from ..support.checks import as_series, whole_number
 from ..support.progress import progress
-from .optics import n_occupations
+from .optics import n_occupations, occupations
 
 MAX_PATHS = 11_000_000  # at about 130 bytes each, beside torch itself
 
@@ -23,16 +24,27 @@ def shot_noise_loss(p: Any, states: Any, changes: Any, shots: float) -> Any:
     """
     import torch
 
-    design = torch.cat([p, states], dim=1)
-    design, changes = design - design.mean(0), changes - changes.mean(0)
-    with torch.no_grad():
-        covariance = (torch.diag(p.sum(0)) - p.T @ p) / shots
-        gram = design.T @ design + torch.block_diag(covariance, 0 * states.T @ states)
-        gram += 1e-14 * len(p) * torch.eye(len(gram))  # the probabilities add up to 1
-        weights = torch.linalg.solve(gram, design.T @ changes)
-    values = weights[: p.shape[1]]  # what one run with each outcome adds to the forecast
-    scatter = (p @ values**2 - (p @ values) ** 2).mean() / shots
-    return ((design @ weights - changes) ** 2).mean() + scatter
+    n_outcomes = p.shape[1]
+    states, changes = states - states.mean(0), changes - changes.mean(0)
+    arrays = (each.detach().numpy() for each in (p, states, changes))
+    weights = torch.tensor(_best_weights(*arrays, shots=shots))
+    values = weights[:n_outcomes]  # what one run with each outcome adds to the forecast
+    expected, squares = (p @ torch.cat([values, values**2], dim=1)).chunk(2, dim=1)
+    predicted = expected - expected.mean(0) + states @ weights[n_outcomes:]
+    return ((predicted - changes) ** 2).mean() + (squares - expected**2).mean() / shots
+
+
+def _best_weights(
+    p: np.ndarray, states: np.ndarray, changes: np.ndarray, *, shots: float
+) -> np.ndarray:
+    """Least squares, with the shots' covariance added to the probabilities' own."""
+    (n_rows, n_outcomes), mean = p.shape, p.mean(axis=0)
+    design = np.hstack([p - mean, states])
+    gram = design.T @ design
+    of_p = gram[:n_outcomes, :n_outcomes]  # a view
+    of_p += (n_rows * (np.diag(mean) - np.outer(mean, mean)) - of_p) / shots
+    gram[np.diag_indices_from(gram)] += 1e-14 * n_rows  # the probabilities add up to 1
+    return np.linalg.solve(gram, design.T @ changes)
 
 
 def _minimise(loss: Callable, parameters: list, n_steps: int) -> list[float]:
@@ -52,9 +64,36 @@ def _minimise(loss: Callable, parameters: list, n_steps: int) -> list[float]:
         bar.update()
         return value
 
-    with progress(label="Training the circuit", total=n_steps) as bar:
+    one_thread = threadpool_limits(1, "blas")  # or NumPy's and torch's threads wait for each other
+    with progress(label="Training the circuit", total=n_steps) as bar, one_thread:
         optimiser.step(closure)
     return losses
+
+
+def _from_few_points(amplitudes: Callable, start: PhotonicReservoir, n_rows: int) -> Callable:
+    """From phases to probabilities, asking for `amplitudes` at as few points as will do.
+
+    Amplitudes are a short Fourier series in the phases, so a few fixed points determine them all.
+    """
+    import torch
+
+    n_phases, state = start.scale_.shape[1], start.input_state_
+    paths = np.array(occupations(min(n_phases + 1, len(state)), sum(state)), dtype=float)
+    if 4 * len(paths) > n_rows:
+        return lambda phases: torch.view_as_real(amplitudes(phases)).square().sum(dim=2)
+    frequencies = torch.tensor(paths[:, :n_phases].T)
+    points = np.random.default_rng(0).uniform(0, 2 * np.pi, (len(paths) * 3 // 2 + 2, n_phases))
+    probes = torch.tensor(points)
+    to_coefficients = torch.linalg.pinv(torch.exp(1j * (probes @ frequencies)))
+
+    def probabilities(phases: Any) -> Any:
+        c = to_coefficients @ amplitudes(probes)
+        angles = phases @ frequencies
+        waves = torch.cat([angles.cos(), angles.sin()], dim=1)
+        real, imaginary = waves @ torch.cat([c.real, -c.imag]), waves @ torch.cat([c.imag, c.real])
+        return torch.addcmul(real * real, imaginary, imaginary)
+
+    return probabilities
 
 
 def _check_size(reservoir: PhotonicReservoir, n_rows: int) -> None:
@@ -120,12 +159,15 @@ def train_circuit(
         generator = torch.complex(turn - turn.mT, turn + turn.mT) / 2
         return torch.tensor(start.unitaries_) @ torch.matrix_exp(generator)
 
-    def loss() -> Any:
+    def amplitudes(phases: Any) -> Any:
         first, second = unitaries()
-        phases = states @ scale if is_matrix else states * scale
         shifts = torch.exp(1j * torch.nn.functional.pad(phases, (0, n_modes - phases.shape[1])))
-        amplitudes = graph.compute(second * shifts[:, None] @ first, start.input_state_)[1]
-        p = amplitudes.real**2 + amplitudes.imag**2
+        return graph.compute(second * shifts[:, None] @ first, start.input_state_)[1]
+
+    probabilities = _from_few_points(amplitudes, start, len(states))
+
+    def loss() -> Any:
+        p = probabilities(states @ scale if is_matrix else states * scale)
         return shot_noise_loss(p, states, changes, start.shots)
 
     losses = _minimise(loss, [turn.requires_grad_(), scale.requires_grad_()], n_steps)
