@@ -189,4 +189,8 @@ exercises.verify("worst_miss", solution)
 # | [4. The readout](04_readout.ipynb) | | |
 # | [5. Running freely](05_rollout.ipynb) | | |
 #
+# Then four optional tracks: [12. Noisy chaos](12_noise.ipynb),
+# [13. Feedback](13_feedback.ipynb), [14. Classification](14_classification.ipynb) and
+# [15. From simulator to chip](15_chip.ipynb).
+#
 # Every term is also in the [glossary](../docs/glossary.md). **Next:** [the data](01_data.ipynb).

@@ -316,7 +316,8 @@ def draw_skill(ax, reservoir, train, val, test):
         with warnings.catch_warnings(action="ignore"):  # the net catches what diverges
             guesses = [each.predict(test, k).to_numpy(copy=True) for each in (reservoir, linear)]
         errors = [row_errors(np.array(safety_net(each, known)), truth, known) for each in guesses]
-        skills.append(skill_with_error(*np.array(errors)))
+        n_shared = min(map(len, errors))
+        skills.append(skill_with_error(*(np.array(each)[-n_shared:] for each in errors)))
     means, standard_errors = np.transpose(skills)
     ax.errorbar(aheads, means, 2 * standard_errors, fmt="o-", capsize=4)
     ax.axhline(0, color="grey")
@@ -340,7 +341,7 @@ if exercises.passed(safety_net, row_errors, skill_with_error):
 # %% [markdown]
 # The bars reach two standard errors each way, even past the limit of 1, and a gain is clear only
 # if its whole bar is above zero. On the laser the skill starts above 0.9, and with the net about
-# half of it is left at 40 rows ahead. For the example weather it stays near zero.
+# half of it is left at 40 rows ahead. For the example weather it is near zero up to 10 rows.
 #
 # Two cautions. Neighbouring rows' errors are alike, so the bars are too short, the more so further
 # ahead: distrust a small gain there, such as the weather's at 40 rows. And a series with a trend

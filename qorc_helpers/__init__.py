@@ -12,6 +12,7 @@ from .fitting.noisy import FilterReadout
 from .forecaster import DivergenceWarning, Forecaster
 from .forecasting.forecast import forecast
 from .metrics import errors, lyapunov_spectrum, valid_times
+from .photonics.circuit_files import load_circuit, save_circuit
 from .photonics.feedback import FeedbackReservoir, memory_capacity
 from .photonics.measured import MeasuredReservoir
 from .photonics.shot_readout import ShotNoiseReadout
@@ -40,12 +41,14 @@ __all__ = [
     "ShotNoiseReadout",
     "errors",
     "forecast",
+    "load_circuit",
     "load_dataset",
     "lyapunov_spectrum",
     "make_windows",
     "memory_capacity",
     "progress",
     "read_series",
+    "save_circuit",
     "save_series",
     "search",
     "split",

@@ -28,7 +28,7 @@ def truths_from(values: np.ndarray, origins: Any, n_steps: int) -> np.ndarray:
     return np.array([padded[origin : origin + n_steps] for origin in origins])
 
 
-def steadier(model: Forecaster, train: Any, val: Any) -> Forecaster:
+def steadier(model: Forecaster, train: Any, val: Any, max_window: int = 16) -> Forecaster:
     """The fitted `model`, unless `val` speaks for a `SeasonalForecaster`.
 
     An ordinary model knows only the range of values that it was trained on, and few rows cannot
@@ -54,10 +54,11 @@ def steadier(model: Forecaster, train: Any, val: Any) -> Forecaster:
     trending = trends(values)
     settled = len(known) >= LONG and not trending
     unchanged = np.abs(np.diff(later, axis=0)).mean(axis=0) / model.std_
-    if settled and misses(model, 1).mean() < 0.6 * unchanged.mean():
+    if max_window == 1 or (settled and misses(model, 1).mean() < 0.6 * unchanged.mean()):
         return model
 
-    seasonal = SeasonalForecaster().fit(train)
+    seasonal = SeasonalForecaster()
+    seasonal.set_params(window=min(seasonal.window, max_window)).fit(train)
     margin = 1.05 if settled else 0.1 if trending else 0.5
     stays_finite = np.isfinite(paths_from(model, values, [len(values)], 100)).all()
     return model if stays_finite and error(model) < margin * error(seasonal) else seasonal

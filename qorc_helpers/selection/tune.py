@@ -42,7 +42,7 @@ def tune(
             rounds.try_windows()
         rounds.try_circuits()
         best = rounds.fitted(rounds.best())
-    chosen = steadier(best, train, val)
+    chosen = steadier(best, train, val, max_window)
     chosen.search_ = best.search_
     return chosen
 

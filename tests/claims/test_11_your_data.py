@@ -124,13 +124,13 @@ def test_the_three_lines(lesson, tmp_path, monkeypatch):
 @says(
     "On the laser the skill starts above 0.9",
     "about half of it is left at 40 rows ahead",
-    "For the example weather it stays near zero.",
+    "For the example weather it is near zero up to 10 rows.",
     "a small gain there, such as the weather's at 40 rows",
 )
 def test_the_lab(lesson):
     laser, weather = lesson.laser_skill[0], lesson.my_skill[0]
     assert len(laser) == 6 and laser[0] > 0.9 and 0.3 < laser[-1] < 0.7
-    assert abs(weather).max() < 0.15 and weather[-1] > 2 * lesson.my_skill[1][-1]
+    assert abs(weather[:4]).max() < 0.05 and 2 * lesson.my_skill[1][-1] < weather[-1] < 0.25
 
 
 @says("give its path", "on the laser, and on your file")
