@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parent.parent
 OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
@@ -65,3 +67,16 @@ def test_installed_package_forecasts(tmp_path, distribute):
 
     output = run(sys.executable, "-c", FORECAST, cwd=tmp_path, PYTHONPATH=str(target))
     assert Path(output.splitlines()[-1]).is_relative_to(target)
+
+
+def pinned(file):
+    lines = (line.split("#")[0].strip() for line in (ROOT / file).read_text().splitlines())
+    return {Requirement(line).name for line in lines if line and not line.startswith("-")}
+
+
+def test_students_get_no_test_tool_and_the_tests_get_them_all():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    tools = {Requirement(line).name for line in project["optional-dependencies"]["test"]}
+    assert "-e .[course]" in (ROOT / "requirements.txt").read_text().splitlines()
+    assert not tools & pinned("requirements.txt")
+    assert tools <= pinned("requirements-test.txt") | pinned("requirements-edit.txt")

@@ -6,9 +6,12 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 import zipfile
 from contextlib import closing, contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import nbformat
@@ -19,7 +22,8 @@ import websocket
 from jupyter_client.session import Session
 
 ROOT = Path(__file__).resolve().parent.parent
-INSTALLING = "Installing the course"
+INSTALLING = "Installing requirements"
+REAL_INDEX = "https://download.pytorch.org/whl/cpu"
 
 # Stands in for ruff, mypy, pytest, JupyterLab and the tools: it reports its call, and can fail.
 STAND_IN = """
@@ -30,19 +34,36 @@ sys.exit(3 if name == os.environ.get("FAILING") else 0)
 """
 
 
-def require_stand_ins(course, version):
-    info = f"stand_ins-{version}.dist-info"
-    name = f"stand_ins-{version}-py3-none-any.whl"
-    files = dict.fromkeys(
-        ["ruff.py", "mypy.py", "pytest.py", "jupyterlab.py"], STAND_IN.format(version=version)
+def write_wheel(folder, name, version, files, metadata=""):
+    info = f"{name}-{version}.dist-info"
+    files[f"{info}/METADATA"] = (
+        f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}"
     )
-    files[f"{info}/METADATA"] = f"Metadata-Version: 2.1\nName: stand-ins\nVersion: {version}\n"
     files[f"{info}/WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in files)
-    with zipfile.ZipFile(course / name, "w") as wheel:
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         for path, text in files.items():
             wheel.writestr(path, text)
-    (course / "requirements.txt").write_text(f"--no-index\n-f .\nstand-ins=={version}\n")
+
+
+def require_stand_ins(course, version):
+    """pypi.txt stands in for PyPI: it has pip look at the course's folder, and nowhere else."""
+    (course / "pypi.txt").write_text("--no-index\n-f .\n")
+    write_wheel(course, "stand_ins", version, {"jupyterlab.py": STAND_IN.format(version=version)})
+    (course / "requirements.txt").write_text(f"-r pypi.txt\nstand-ins=={version}\n")
+
+
+def copy_start(folder, index="file:///no-index-here"):
+    """Every start.py that installs anything comes from here, so none knows PyTorch's address."""
+    text = (ROOT / "start.py").read_text().replace(REAL_INDEX, index)
+    assert "pytorch.org" not in text and index in text
+    (folder / "start.py").write_text(text)
+
+
+def installed(course):
+    """The packages in .venv, as name-version."""
+    records = (course / ".venv").rglob("site-packages/*.dist-info")
+    return {each.stem for each in records if not each.name.startswith(("pip-", "setuptools-"))}
 
 
 def start(course, *args, status=0, **env):
@@ -66,9 +87,13 @@ def calls(output):
 def course(tmp_path):
     folder = tmp_path / "my course"
     (folder / "tools").mkdir(parents=True)
-    shutil.copy(ROOT / "start.py", folder)
+    copy_start(folder)
     (folder / "pyproject.toml").touch()
-    for tool in ("export.py", "refresh.py", "competition.py"):
+    for kind, modules in {"edit": ["ruff"], "book": [], "test": ["mypy", "pytest"]}.items():
+        files = {f"{module}.py": STAND_IN.format(version=1) for module in modules}
+        write_wheel(folder, f"{kind}_tools", 1, files)
+        (folder / f"requirements-{kind}.txt").write_text(f"{kind}-tools\n")
+    for tool in ("export.py", "book.py", "refresh.py", "competition.py"):
         (folder / "tools" / tool).write_text(STAND_IN.format(version=0))
     require_stand_ins(folder, 1)
     return folder
@@ -82,7 +107,7 @@ def test_old_python_can_read_the_script():
 @pytest.mark.parametrize(("minor", "supported"), [(10, False), (11, True), (14, True), (15, False)])
 def test_unsupported_python_is_told_so(minor, supported):
     code = (
-        "import hashlib, pathlib, runpy, shutil, subprocess, sys;"
+        "import hashlib, pathlib, re, runpy, shutil, subprocess, sys;"
         f"sys.version_info = (3, {minor}, 0); runpy.run_path('start.py')"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
@@ -104,11 +129,115 @@ def test_commands(course):
         output = start(course, "test", "-k", "x", status=1, FAILING=failing)
         assert calls(output) == checks
         assert f"Failed: {failing}" in output
-    assert calls(start(course, "student")) == ["export student"]
+    assert calls(start(course, "student")) == ["export"]
     assert calls(start(course, "refresh", "01", status=3, FAILING="refresh")) == ["refresh 01"]
-    assert f"export html out | version 0 in {course.parent.name}" in start(course, "html", "out")
+    assert f"book out | version 0 in {course.parent.name}" in start(course, "html", "out")
     output = start(course, "competition", "score", "autumn", "inbox")
     assert f"competition score autumn inbox | version 0 in {course.parent.name}" in output
+
+
+def test_tools_are_installed_by_the_commands_that_need_them(course):
+    for command in ([], ["student"], ["competition"]):
+        start(course, *command)
+    expected = {"stand_ins-1"}
+    assert installed(course) == expected
+    for command, kind in [("html", "book"), ("refresh", "edit"), ("test", "test")]:
+        start(course, command)
+        expected.add(f"{kind}_tools-1")
+        assert installed(course) == expected
+    for command in ([], ["html"], ["refresh"], ["test"]):
+        assert INSTALLING not in start(course, *command)
+
+
+def test_the_course_still_opens_after_tools_failed_to_install(course):
+    start(course)
+    next(course.glob("book_tools*.whl")).unlink()
+    assert "did not finish" in start(course, "html", status=1)
+    output = start(course)
+    assert "ran jupyterlab" in output and INSTALLING not in output
+
+
+def test_a_students_folder_offers_only_what_it_has(course):
+    shutil.rmtree(course / "tools")
+    assert "start.py test" not in start(course, "--help")
+    assert "needs the full course" in start(course, "test", status=1)
+    assert not (course / ".venv").exists()
+    assert "ran jupyterlab" in start(course)
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="This is for Linux only")
+
+
+@pytest.fixture
+def cpu_index(course, tmp_path, monkeypatch):
+    """A mock of PyTorch's index, and a pip with no settings. `asked` has the paths requested."""
+    site = tmp_path / "index"
+    (site / "torch").mkdir(parents=True)
+    write_wheel(site / "torch", "torch", "1.0+cpu", {}, "Requires-Dist: sympy\n")
+    write_wheel(course, "torch", "1.0", {}, "Requires-Dist: sympy\nRequires-Dist: cuda\n")
+    for name in ("sympy", "cuda"):
+        write_wheel(course, name, 1, {})
+    with (course / "requirements.txt").open("a") as requirements:
+        requirements.write("torch==1.0\n")
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            server.asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=site)) as server:
+        server.asked, server.site = [], site
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        copy_start(course, address)
+        for name in list(os.environ):
+            if name.upper().startswith("PIP_") or name.upper().endswith("_PROXY"):
+                monkeypatch.delenv(name)
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.setenv("https_proxy", address)  # a request for a real index would end here
+        yield server
+        server.shutdown()
+    assert all(path.startswith("/torch/") for path in server.asked)
+
+
+@on_linux
+def test_torch_comes_from_the_cpu_index_and_nothing_else_does(course, cpu_index):
+    assert "ran jupyterlab" in start(course)
+    assert installed(course) == {"stand_ins-1", "torch-1.0+cpu", "sympy-1"}
+    cpu_index.asked.clear()
+    start(course, "test")
+    assert "torch-1.0+cpu" in installed(course) and not cpu_index.asked
+
+
+@on_linux
+@pytest.mark.parametrize("fault", ["missing", "cut off"])
+def test_the_ordinary_torch_is_taken_if_the_cpu_index_fails(course, cpu_index, fault):
+    wheel = next(cpu_index.site.glob("torch/*.whl"))
+    if fault == "missing":
+        shutil.rmtree(wheel.parent)
+    else:
+        wheel.write_bytes(wheel.read_bytes()[:100])
+    output = start(course)
+    assert cpu_index.asked and "ordinary build" in output and "ran jupyterlab" in output
+    assert installed(course) == {"stand_ins-1", "torch-1.0", "sympy-1", "cuda-1"}
+
+
+@on_linux
+def test_a_source_of_the_users_own_is_respected(course, cpu_index):
+    def leaves_the_index_alone(**env):
+        (course / "pyproject.toml").write_text(f"# {env}")  # so that it installs again
+        output = start(course, **env)
+        return INSTALLING in output and "CPU build" not in output and not cpu_index.asked
+
+    mine, settings = course.as_uri(), course / "pip.conf"
+    for name in ("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS"):
+        assert leaves_the_index_alone(**{name: mine}), name
+    assert leaves_the_index_alone(PIP_NO_INDEX="1")
+    settings.write_text(f"[global]\nquiet = 1\n[install]\nindex_url = {mine}\n")
+    assert leaves_the_index_alone(PIP_CONFIG_FILE=str(settings))
+    with (course / "requirements.txt").open("a") as requirements:
+        requirements.write(f"--find-links {mine}\n")
+    assert leaves_the_index_alone()
+    assert "torch-1.0" in installed(course)
 
 
 def test_installs_only_when_something_changed(course):
@@ -129,7 +258,7 @@ def test_installs_only_when_something_changed(course):
 
 
 def test_unfinished_install_recovers(course):
-    wheel = next(course.glob("*.whl"))
+    wheel = next(course.glob("stand_ins*.whl"))
     hidden = wheel.rename(wheel.with_suffix(".hidden"))
     output = start(course, status=1)
     assert "did not finish" in output and not calls(output)
@@ -239,7 +368,6 @@ def binder(tmp_path):
 
 LESSON = "data = b'x' * 400 * 2**20\n"  # with the kernel itself, about as much as a real one
 REPORT = "print(len(data) // 2**20, flush=True)\n"
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="Binder runs on Linux")
 
 
 @on_linux
