@@ -15,10 +15,11 @@ import jupytext
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from lesson_files import lessons
 from matplotlib.figure import Figure
 
 ROOT = Path(__file__).parents[1]
-SCRIPTS = {path.stem: path for path in sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.py"))}
+SCRIPTS = {lesson.stem: lesson.with_suffix(".py") for lesson in lessons(ROOT)}
 
 
 @cache

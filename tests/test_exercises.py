@@ -99,7 +99,8 @@ def test_each_exercise_has_a_stub_and_a_solution_that_leaves_the_stub_alone(stem
     names = list(BY_LESSON[int(stem[:2])])
     assert {LESSON_OF[name] for name in names} == {stem}  # no other lesson took the name
     text = bench.SCRIPTS[stem].read_text(encoding="utf-8")
-    assert re.findall(r"exercises\.check\((\w+)\)", text) == list(bench.solutions(stem)) == names
+    assert re.findall(r"exercises\.check\((\w+)\)", text) == list(bench.solutions(stem))
+    assert set(bench.solutions(stem)) == set(names)
     for cell in bench.cells(stem):
         if bench.tagged(cell, "solution"):
             assert bench.names_in(cell.source)[0] == {"solution"}

@@ -1,159 +1,168 @@
-"""Student copies and static pages, on a small course made here and on the real one."""
+"""The students' folder, from a small course made here and from the real one."""
 
-import runpy
+import json
+import os
+import re
 import shutil
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+import subprocess
+import sys
+from urllib.parse import unquote
 
+import export
 import nbformat
 import pytest
-from bs4 import BeautifulSoup
-from jupytext import TextFileContentsManager
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
-
-ROOT = Path(__file__).resolve().parent.parent
-export = runpy.run_path(str(ROOT / "tools" / "export.py"))["main"]
-SOLUTION = {"tags": ["solution"], "jupyter": {"source_hidden": True}}
-
-
-def widget(text):
-    view = {"model_id": "0", "version_major": 2, "version_minor": 0}
-    data = {"application/vnd.jupyter.widget-view+json": view, "text/plain": text}
-    return new_output("display_data", data)
-
-
-def write_lesson(course, name, text):
-    cells = [
-        new_markdown_cell(text),
-        new_code_cell("6 * 7", execution_count=1, outputs=[new_output("stream", text="forty-two")]),
-        new_code_cell("explore()", outputs=[widget("50%|#  | 1/2"), widget("VBox(children=())")]),
-        new_code_cell("secret_answer", metadata=SOLUTION),
-    ]
-    for number, cell in enumerate(cells):
-        cell.id = f"cell-{number}"
-    notebook = new_notebook(cells=cells, metadata={"jupytext": {"formats": "ipynb,py:percent"}})
-    nbformat.write(notebook, course / "notebooks" / f"{name}.ipynb")
-    (course / "notebooks" / f"{name}.py").write_text("secret_answer")
+import small_course
+from lesson_files import ROOT, is_solution, lessons, read
+from nbformat.v4 import new_code_cell
+from small_course import TO_DO, replace_in, save_in_jupyter, snapshot, write_lesson
+from test_release import released
 
 
 @pytest.fixture
 def course(tmp_path):
-    for folder in ("notebooks", "docs"):
-        (tmp_path / folder).mkdir()
-    for name in ("pyproject.toml", "notebooks/jupytext.toml"):
-        shutil.copy(ROOT / name, tmp_path / name)
-    write_lesson(
-        tmp_path,
-        "00_start",
-        "# Is 1 < 2?\n[next](01_data.ipynb#Some-data) [term](../docs/glossary.md#valid-time) "
-        "[web](https://example.org/page.md) $x^2$",
-    )
-    write_lesson(tmp_path, "01_data", "# Some data\n[back](00_start.ipynb)")
-    (tmp_path / "docs" / "glossary.md").write_text(
-        "# Glossary\n## Valid time\n![plot](a%20plot.png) [lesson](../notebooks/01_data.ipynb) "
-        "[all](../notebooks/)"
-    )
-    (tmp_path / "docs" / "a plot.png").write_bytes(b"picture")
-    return tmp_path
+    return small_course.make(tmp_path / "course")
 
 
-def read_html(path):
-    return BeautifulSoup(path.read_bytes(), "html.parser")
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
 
 
-def broken_links(site):
-    pages = {path.resolve(): read_html(path) for path in site.rglob("*.html")}
-    broken = []
-    for path, page in pages.items():
-        for tag in page.select("a[href], img[src]"):
-            url = urlsplit(tag.get("href") or tag["src"])
-            if url.scheme:
-                continue
-            target = (path.parent / unquote(url.path)).resolve() if url.path else path
-            found = target.is_file() and target.is_relative_to(site.resolve())
-            if found and url.fragment and target in pages:
-                found = pages[target].find(id=[url.fragment, unquote(url.fragment)])
-            if not found:
-                broken.append((path.name, url.geturl()))
-    return broken
+@pytest.fixture
+def hand_out(course, out, capsys):
+    def run():
+        export.main([str(out)], course)
+        return capsys.readouterr().out
+
+    return run
 
 
-def test_student_copies_have_no_solutions_or_outputs(course):
+def text_of(path):
+    if path.suffix == ".ipynb":
+        return "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    return path.read_text(encoding="utf-8")
+
+
+def anywhere(words, folder):
+    return [name for name, content in snapshot(folder).items() if words.encode() in content]
+
+
+def test_copies_have_no_solutions_or_outputs(course, out, hand_out):
     write_lesson(course, "02_more", "[the script](02_more.py)")
-    export(["student"], course)
-    folder = course / "build" / "student"
-    notebook = nbformat.read(folder / "notebooks" / "00_start.ipynb", as_version=4)
+    hand_out()
+    notebook = nbformat.read(out / "notebooks/00_start.ipynb", 4)
     nbformat.validate(notebook)
-    code = [(cell.source, cell.outputs, cell.execution_count) for cell in notebook.cells[1:]]
-    assert code == [("6 * 7", [], None), ("explore()", [], None)]
-    assert not [path for path in folder.rglob("*.*") if b"secret_answer" in path.read_bytes()]
-    assert (folder / "docs" / "glossary.md").exists() and (folder / "docs" / "a plot.png").exists()
+    assert [(cell.outputs, cell.execution_count) for cell in notebook.cells[1:]] == [([], None)] * 3
+    assert not anywhere("secret", out)
 
 
-def test_saving_a_student_copy_writes_no_script(course):
-    export(["student"], course)
-    jupyter = TextFileContentsManager(root_dir=str(course))
-    for folder, paired in [("notebooks", True), ("build/student/notebooks", False)]:
-        script = course / folder / "00_start.py"
-        script.unlink(missing_ok=True)
-        jupyter.save(jupyter.get(f"{folder}/00_start.ipynb"), f"{folder}/00_start.ipynb")
-        assert script.exists() == paired
+def test_links_bring_files_along_or_become_words(course, out, capsys):
+    links = "[term](../docs/glossary.md#x) [gone](99.ipynb) [web](https://example.org/a.md)"
+    write_lesson(course, "01_data", f"{links} [plans](../docs/teaching.md) `a[i](x)`")
+    (course / "docs/glossary.md").write_text("![plot](a%20plot.png) [all](../notebooks/)")
+    (course / "docs/a plot.png").write_bytes(b"picture")
+    (course / "docs/teaching.md").write_text("secret")
+    export.main([str(out)], course)
+    expected = links.replace("[gone](99.ipynb)", "gone") + " plans `a[i](x)`"
+    assert text_of(out / "notebooks/01_data.ipynb").startswith(expected)
+    assert "Broken link in notebooks/01_data.ipynb: 99.ipynb" in capsys.readouterr().err
+    assert (out / "docs/a plot.png").read_bytes() == b"picture"
+    assert not anywhere("secret", out)
 
 
-def test_pages(course):
-    export(["html"], course)
-    site = course / "build" / "html"
-    assert broken_links(site) == []
-    index = [(a.text, a["href"]) for a in read_html(site / "index.html").select("li a")]
-    assert index == [
-        ("Is 1 < 2?", "notebooks/00_start.html"),
-        ("Some data", "notebooks/01_data.html"),
-        ("Glossary", "docs/glossary.html"),
-    ]
-    page = read_html(site / "notebooks" / "00_start.html")
-    assert page.find("a", string="next")["href"] == "01_data.html#Some-data"
-    assert page.find("a", string="web")["href"] == "https://example.org/page.md"
-    assert "secret_answer" in page.select_one("details:not([open])").text
-    assert "forty-two" in page.text
-    assert page.text.count("needs a live notebook") == 1
-    assert "VBox" not in page.text and "50%" not in page.text
-    assert all("mathjax" in script["src"].lower() for script in page.select("script[src]"))
+def test_saving_a_copy_inside_the_course_writes_no_script(course):
+    export.main([], course)
+    save_in_jupyter(course / "build/student/notebooks/00_start.ipynb")
+    assert not list(course.glob("build/student/notebooks/*.py"))
 
 
-def test_broken_link_is_reported(course, capsys):
-    write_lesson(course, "01_data", "# Some data\n[gone](99_gone.ipynb)")
-    export(["html"], course)
-    assert "Broken link in 01_data.ipynb" in capsys.readouterr().err
-    assert broken_links(course / "build" / "html") == [("01_data.html", "99_gone.html")]
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (TO_DO, "return 2 * x  # typed"),
+        (TO_DO, "return (2 * typed"),
+        (TO_DO, f"# typed: 2 * x\n    {TO_DO}"),
+        ("def double(x):", "def typed(x):\n    return 2 * x\n\ndef double(y):"),
+        ("functions here.", "functions here.\ndef typed(): ..."),
+    ],
+)
+def test_an_answer_typed_in_class_stays_with_the_instructor(course, out, hand_out, old, new):
+    hand_out()
+    before = snapshot(out)
+    save_in_jupyter(course / "notebooks/00_start.ipynb", old, new)
+    assert "Left out what was typed" in hand_out()
+    assert snapshot(out) == before
+    assert "typed" in text_of(course / "notebooks/00_start.ipynb")
 
 
-@pytest.mark.parametrize(("kind", "suffix"), [("student", ".ipynb"), ("html", ".html")])
-def test_edited_files_are_kept_and_others_updated(course, capsys, kind, suffix):
-    command = [kind, str(course / "out")]
-    edited, untouched = (course / "out/notebooks" / (n + suffix) for n in ("00_start", "01_data"))
-    export(command, course)
-    edited.write_text("my work")
-    for edition in ("Second", "Third"):
-        for name in ("00_start", "01_data"):
-            write_lesson(course, name, f"# {edition} edition")
-        export(command, course)
-        assert edited.read_text() == "my work"
-        assert f"{edition} edition" in untouched.read_text(encoding="utf-8")
-        output = capsys.readouterr().out
-        assert f"Kept {edited}" in output and str(untouched) not in output
-    edited.unlink()
-    export(command, course)
-    assert "Third edition" in edited.read_text(encoding="utf-8")
+def test_other_changes_wait_for_a_refresh(course, out, hand_out):
+    scratch = new_code_cell("2 * x  # worked out in class")
+    save_in_jupyter(course / "notebooks/00_start.ipynb", change=lambda nb: nb.cells.append(scratch))
+    replace_in(course / "notebooks/01_data.py", "Some words", "Better words")
+    (course / "notebooks/02_new.py").write_text("# %%\n1\n")
+    with pytest.raises(SystemExit, match=r"(?s)in class.*differs.*no notebook.*refresh 00 01 02$"):
+        hand_out()
+    assert not out.exists()
 
 
-@pytest.mark.parametrize("manifest", [None, "{cut off"])
-def test_files_of_unknown_origin_are_kept(course, manifest):
-    (course / "out").mkdir()
-    (course / "out" / "index.html").write_text("my page")
+def test_copies_of_lessons_are_no_lessons(course, out, hand_out):
+    folder = course / "notebooks"
+    for name in ("00_start-Copy1", "00_start copy", "Untitled"):
+        shutil.copy(folder / "00_start.ipynb", folder / f"{name}.ipynb")
+    save_in_jupyter(folder / "00_start-Copy1.ipynb")  # which gives it a script
+    assert "Left out 00_start-Copy1.ipynb" in hand_out()
+    assert sorted(snapshot(out / "notebooks")) == ["00_start.ipynb", "01_data.ipynb"]
+    shutil.copy(folder / "00_start.ipynb", folder / "00_start_solved.ipynb")
+    with pytest.raises(SystemExit, match="have one number"):
+        hand_out()
+
+
+def test_a_copy_that_was_only_run_is_updated(course, out, hand_out):
+    hand_out()
+    copy = out / "notebooks/00_start.ipynb"
+    save_in_jupyter(copy, change=lambda notebook: notebook.cells.append(new_code_cell("")))
+    with_outputs = copy.read_bytes()
+    assert "Kept" not in hand_out() and copy.read_bytes() == with_outputs
+    write_lesson(course, "00_start", "Second edition")
+    assert "Kept" not in hand_out() and "Second edition" in text_of(copy)
+
+
+def test_an_edited_copy_is_kept_and_gets_the_new_version_beside_it(course, out, hand_out):
+    mine, new, newer = (out / f"notebooks/00_start{end}.ipynb" for end in ("", "-new", "-new-new"))
+    hand_out()
+    save_in_jupyter(mine, TO_DO, "return 'my work'")
+    work = mine.read_bytes()
+    assert f"Kept {mine}" in hand_out() and not new.exists()
+    for edition in ("Second edition", "Third edition"):
+        write_lesson(course, "00_start", edition)
+        said = hand_out()
+        assert f"new version is {new}" in said and "elete" not in said
+        assert edition in text_of(new) and not newer.exists()
+    save_in_jupyter(new, TO_DO, "return 'more work'")
+    write_lesson(course, "00_start", "Fourth edition")
+    hand_out()
+    assert mine.read_bytes() == work
+    assert "more work" in text_of(new) and "Fourth edition" in text_of(newer)
+
+
+@pytest.mark.parametrize("manifest", [None, "{cut off", "[1]"])
+def test_files_of_unknown_origin_are_kept(out, hand_out, manifest):
+    (out / "notebooks").mkdir(parents=True)
+    for name in ("README.md", "notebooks/00_start.ipynb", "notes.txt"):
+        (out / name).write_text("mine")
     if manifest:
-        (course / "out" / ".exported.json").write_text(manifest)
-    export(["html", str(course / "out")], course)
-    assert (course / "out" / "index.html").read_text() == "my page"
+        (out / ".exported.json").write_text(manifest)
+    hand_out()
+    assert [content for content in snapshot(out).values() if content == b"mine"] == [b"mine"] * 3
+
+
+def test_a_manifest_has_no_say_outside_its_folder(out, hand_out):
+    hand_out()
+    listed = json.loads((out / ".exported.json").read_text())
+    outside = shutil.copy(out / "README.md", out.parent)
+    (out / ".exported.json").write_text(json.dumps({"../README.md": listed["README.md"]}))
+    hand_out()
+    assert os.path.exists(outside)
 
 
 @pytest.mark.parametrize(
@@ -161,12 +170,86 @@ def test_files_of_unknown_origin_are_kept(course, manifest):
 )
 def test_unusable_folder_is_refused(course, capsys, folder, message):
     with pytest.raises(SystemExit):
-        export(["student", str(course / folder)], course)
+        export.main([str(course / folder)], course)
     assert message in capsys.readouterr().err
 
 
-def test_every_link_of_the_real_course_resolves(tmp_path):
-    export(["html", str(tmp_path)])
-    lessons = {path.stem for path in ROOT.glob("notebooks/[0-9]*.ipynb")}
-    assert lessons <= {path.stem for path in tmp_path.glob("notebooks/*.html")}
-    assert broken_links(tmp_path) == []
+def test_an_export_of_the_release_updates_without_losing_an_edit(tmp_path, out, capsys):
+    release = tmp_path / "release"
+    names = ["00_start", "01_data", "02_circuit", "11_your_data"]
+    paths = ["tools/export.py", "docs/teaching.md", "docs/glossary.md", "docs/results.md"]
+    for path in [*paths, *(f"notebooks/{name}.ipynb" for name in names)]:
+        (release / path).parent.mkdir(parents=True, exist_ok=True)
+        (release / path).write_bytes(released(path))
+    shutil.copy(release / "notebooks/00_start.ipynb", release / "notebooks/00_start-Copy1.ipynb")
+    command = [sys.executable, release / "tools/export.py", "student", out]
+    subprocess.run(command, check=True, capture_output=True)
+    assert (out / "docs/teaching.md").exists()
+
+    save_in_jupyter(out / "notebooks/00_start.ipynb")
+    save_in_jupyter(out / "notebooks/01_data.ipynb", TO_DO, "return 'my work'")
+    replace_in(out / "docs/glossary.md", "# Glossary", "# My glossary")
+    (out / "notebooks/forecast.csv").write_text("1,2")
+    edited = ["notebooks/01_data.ipynb", "docs/glossary.md", "notebooks/forecast.csv"]
+    edits = {name: (out / name).read_bytes() for name in edited}
+    assert b"my work" in edits["notebooks/01_data.ipynb"]
+
+    export.main([str(out)])
+    export.main([str(tmp_path / "fresh")])
+    found, fresh = snapshot(out), snapshot(tmp_path / "fresh")
+    assert {name: found[name] for name in edited} == edits
+    assert capsys.readouterr().out.count("Kept") == 2
+    assert found["notebooks/01_data-new.ipynb"] == fresh["notebooks/01_data.ipynb"]
+    assert not {"docs/teaching.md", "notebooks/00_start-Copy1.ipynb"} & set(found)
+    for name in fresh.keys() - {*edited, ".exported.json"}:
+        assert found[name] == fresh[name], name
+
+
+@pytest.fixture(scope="module")
+def real(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("student")
+    export.main([str(folder)])
+    return folder
+
+
+def pages(folder):
+    return [*folder.glob("notebooks/*.ipynb"), *folder.glob("**/*.md")]
+
+
+def test_the_real_folder_has_no_dead_link_and_no_missing_command(real):
+    assert [path.name for path in lessons(real)] == [path.name for path in lessons(ROOT)]
+    for page in pages(real):
+        text = text_of(page)
+        for link in re.findall(r"\]\((?!http|#)([\w./%-]+\.\w+)", text):
+            assert (page.parent / unquote(link)).is_file(), f"{page.name} links to {link}"
+        assert not re.findall(r"start\.py (?:test|student|html|refresh|competition)", text), page
+
+
+def test_the_real_folder_holds_no_answers_and_promises_none(real):
+    everything = "\n".join(map(text_of, pages(real)))
+    assert not re.findall(r"folded\s+cell|unfold|def solution|exercises\.verify\(", everything)
+    for lesson in lessons(ROOT):
+        stubs = text_of(real / "notebooks" / lesson.name).count(TO_DO)
+        assert stubs == len(list(filter(is_solution, read(lesson).cells)))
+    guide = text_of(ROOT / "docs/teaching.md")
+    capstone = text_of(real / "docs/capstone.md")
+    rows = [row for row in guide.splitlines() if re.match(r"\| \w.*\?", row)]  # the questions
+    assert len(rows) > 10 and not [row for row in rows if row in everything]
+    assert capstone.startswith("# Capstone") and capstone in guide and "\n## " not in capstone
+
+
+def test_the_real_folder_installs_and_runs_without_the_course(real, tmp_path):
+    folder, site = shutil.copytree(real, tmp_path / "copy"), tmp_path / "site"
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
+    install = [sys.executable, "-m", "pip", "install", *offline, "--target", site, ".[course]"]
+    subprocess.run(install, cwd=folder, check=True)
+    lesson = nbformat.read(folder / "notebooks/01_data.ipynb", 4)
+    code = [cell.source for cell in lesson.cells if cell.cell_type == "code"]
+    (tmp_path / "lesson.py").write_text("\n".join([*code, "print(qh.__file__)"]), encoding="utf-8")
+    env = os.environ | {"PYTHONPATH": str(site), "MPLBACKEND": "Agg"}
+    said = subprocess.check_output([sys.executable, "lesson.py"], cwd=tmp_path, env=env, text=True)
+    assert "Not done yet" in said and said.splitlines()[-1].startswith(str(site))
+    usage = subprocess.check_output([sys.executable, folder / "start.py", "--help"], text=True)
+    assert "JupyterLab" in usage and "refresh" not in usage
+    assert snapshot(folder / ".jupyter") == snapshot(ROOT / ".jupyter")
+    assert (folder / "requirements.txt").read_bytes() == (ROOT / "requirements.txt").read_bytes()

@@ -5,13 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import jupytext
 import nbformat
 import pytest
+from lesson_files import ROOT, lessons, why_not_ready
 
-from tools.refresh import content, refresh
-
-LESSONS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+LESSONS = lessons(ROOT)
 TAGS = "solution", "nbval-ignore-output"
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 
@@ -45,7 +43,8 @@ def test_a_falsified_number_fails(tmp_path):
 
 @each_lesson
 def test_notebook_equals_its_script(lesson):
-    assert content(lesson) == content(lesson.with_suffix(".py"))
+    assert lesson.with_suffix(".py").exists()
+    assert not why_not_ready(lesson), f"Run: python start.py refresh {lesson.stem}"
 
 
 @each_lesson
@@ -66,17 +65,8 @@ def test_lesson_form(lesson):
             assert bool(draws) == pictured, cell.source
     tagged = {tag: [c for c in code if tag in c.metadata.get("tags", [])] for tag in TAGS}
     assert len(tagged["solution"]) >= 2
-    assert all(cell.metadata.jupyter.source_hidden for cell in tagged["solution"])
+    folded = [cell.metadata.get("jupyter", {}).get("source_hidden") for cell in tagged["solution"]]
+    assert all(folded), f"A solution was saved unfolded. Run: python start.py refresh {lesson.stem}"
     assert tagged["nbval-ignore-output"]
     widget = "explorers|widgets|FilePicker"  # nothing else escapes the comparison
     assert all(re.search(widget, cell.source) for cell in tagged["nbval-ignore-output"])
-
-
-def test_refresh_keeps_a_notebook_that_was_edited(tmp_path):
-    script, notebook = tmp_path / "a.py", tmp_path / "a.ipynb"
-    script.write_text("# %%\nprint(1)\n")
-    jupytext.write(jupytext.reads("# %%\nprint('mine')\n", "py:percent"), notebook)
-    before = notebook.read_bytes()
-    with pytest.raises(SystemExit, match="differ"):
-        refresh(script)
-    assert notebook.read_bytes() == before
