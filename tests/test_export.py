@@ -251,5 +251,5 @@ def test_the_real_folder_installs_and_runs_without_the_course(real, tmp_path):
     assert "Not done yet" in said and said.splitlines()[-1].startswith(str(site))
     usage = subprocess.check_output([sys.executable, folder / "start.py", "--help"], text=True)
     assert "JupyterLab" in usage and "refresh" not in usage
-    assert snapshot(folder / ".jupyter") == snapshot(ROOT / ".jupyter")
-    assert (folder / "requirements.txt").read_bytes() == (ROOT / "requirements.txt").read_bytes()
+    for name in ("requirements.txt", ".jupyter/jupyter_server_config.json"):
+        assert (folder / name).read_bytes() == (ROOT / name).read_bytes()

@@ -357,6 +357,18 @@ def test_lab_is_private_offline_and_opens_the_first_lesson(tmp_path):
         assert settings["schema"]["properties"]["checkForUpdates"]["default"] is False
 
 
+def test_saving_an_unfolded_solution_leaves_the_script_alone(tmp_path):
+    with serve(tmp_path) as lab:
+        for name in ("01_data.ipynb", "01_data.py"):
+            script = Path(shutil.copy(ROOT / "notebooks" / name, tmp_path / "notebooks"))
+        before, written = script.read_text(encoding="utf-8"), script.stat().st_mtime_ns
+        address = "api/contents/notebooks/01_data.ipynb"
+        model = lab.get(address).json()
+        folds = [cell["metadata"].pop("jupyter", None) for cell in model["content"]["cells"]]
+        assert any(folds) and lab.http.put(lab.url + address, json=model).ok
+    assert script.stat().st_mtime_ns > written and script.read_text(encoding="utf-8") == before
+
+
 @pytest.fixture
 def binder(tmp_path):
     """A server with Binder's settings and Binder's 2 GB."""
