@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ Probabilities = Callable[[np.ndarray], np.ndarray]  # (rows, phases) -> (rows, o
 
 # Past either bound, finding the coefficients costs more than the series saves.
 MAX_TERMS, MAX_COEFFICIENTS = 500, 4_000_000
+MANY_TERMS = 200  # with fewer, `LongSeries` is slower on the single rows of a free run
 
 
 class FourierSeries:
@@ -25,19 +27,21 @@ class FourierSeries:
     """
 
     def __init__(self, unitaries: np.ndarray, state: Occupation, n_phases: int, keep: Any) -> None:
-        matrices = np.asarray(unitaries, dtype=complex).tobytes()
-        self.frequencies, real, imaginary = _fit_series(matrices, state, n_phases)
+        self.frequencies, real, imaginary = _fit_once(_fit_series, unitaries, state, n_phases)
         self.real, self.imaginary = (
             np.array(part[:, keep], order="C") for part in (real, imaginary)
         )
 
     def __call__(self, phases: np.ndarray) -> np.ndarray:
         waves = _waves(phases, self.frequencies)
-        real, imaginary = waves.dot(self.real), waves.dot(self.imaginary)
-        real *= real  # in place, since making new arrays takes as long as the arithmetic
-        imaginary *= imaginary
-        real += imaginary
-        return real
+        return _squared_modulus(waves.dot(self.real), waves.dot(self.imaginary))
+
+
+def _squared_modulus(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
+    real *= real  # in place, since making new arrays takes as long as the arithmetic
+    imaginary *= imaginary
+    real += imaginary
+    return real
 
 
 def _waves(phases: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
@@ -45,10 +49,8 @@ def _waves(phases: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     return np.concatenate((np.cos(angles), np.sin(angles)), axis=1)
 
 
-@lru_cache(maxsize=8)  # a search or a slider tries many input scales on one circuit
-def _fit_series(matrices: bytes, state: Occupation, n_phases: int) -> tuple[np.ndarray, ...]:
+def _fit_series(unitaries: np.ndarray, state: Occupation, n_phases: int) -> tuple[np.ndarray, ...]:
     """The frequencies, and the real and the imaginary parts of their coefficients."""
-    unitaries = np.frombuffer(matrices, dtype=complex).reshape(2, len(state), len(state))
     paths = np.array(occupations(min(n_phases + 1, len(state)), sum(state)))
     sides = paths.shape[1]
     centre = ((2 * sum(state) + np.arange(sides)) // sides / 2)[:n_phases]
@@ -60,6 +62,59 @@ def _fit_series(matrices: bytes, state: Occupation, n_phases: int) -> tuple[np.n
     gram = waves.T @ waves + 1e-30 * np.eye(waves.shape[1])  # the sine of frequency 0 is 0
     coefficients = np.linalg.solve(gram, waves.T @ np.hstack([known.real, known.imag]))
     return frequencies, *np.hsplit(coefficients, 2)
+
+
+class LongSeries:
+    """The series for many terms and more phases than photons, where few terms pair up.
+
+    A wave is a product of one factor ``exp(i x)`` for each photon, which is quicker than a sine.
+    Most of the time then goes into multiplying waves ``a + ib`` by coefficients ``c + id``, so
+    that is done with three real products and not four: ``(a + b) c``, ``b (c + d)``, ``a (d - c)``.
+    """
+
+    def __init__(self, unitaries: np.ndarray, state: Occupation, n_phases: int, keep: Any) -> None:
+        self.paths, coefficients = _fit_once(_fit_long_series, unitaries, state, n_phases)
+        c, d = coefficients.real[:, keep], coefficients.imag[:, keep]
+        self.weights = [np.array(part, order="C") for part in (c, c + d, d - c)]
+
+    def __call__(self, phases: np.ndarray) -> np.ndarray:
+        waves = _path_waves(phases, self.paths)
+        a, b = waves.real, waves.imag
+        c, c_plus_d, d_minus_c = self.weights
+        shared, minus_real, imaginary = (a + b).dot(c), b.dot(c_plus_d), a.dot(d_minus_c)
+        minus_real -= shared
+        imaginary += shared
+        return _squared_modulus(minus_real, imaginary)
+
+
+def _path_waves(phases: np.ndarray, paths: np.ndarray) -> np.ndarray:
+    """(rows, terms). `paths` is (photons, terms): each photon's phase shifter, or one past them."""
+    factors = np.ones((phases.shape[1] + 1, len(phases)), dtype=complex)
+    factors[:-1] = np.exp(1j * phases.T)
+    return factors.take(paths, axis=0).prod(axis=0).T
+
+
+def _fit_long_series(
+    unitaries: np.ndarray, state: Occupation, n_phases: int
+) -> tuple[np.ndarray, ...]:
+    """The paths, and their complex coefficients."""
+    sides = range(min(n_phases + 1, len(state)))
+    paths = np.array(list(combinations_with_replacement(sides, sum(state)))).T.copy()
+    points = np.random.default_rng(0).uniform(0, 2 * np.pi, (2 * paths.shape[1], n_phases))
+    waves = _path_waves(points, paths)
+    adjoint = waves.conj().T
+    return paths, np.linalg.solve(adjoint @ waves, adjoint @ amplitudes(unitaries, state, points))
+
+
+def _fit_once(fit: Callable, unitaries: np.ndarray, state: Occupation, n_phases: int) -> tuple:
+    """A search or a slider tries many input scales on one circuit, so recent fits are kept."""
+    return _cached_fit(fit, np.asarray(unitaries, dtype=complex).tobytes(), state, n_phases)
+
+
+@lru_cache(maxsize=8)
+def _cached_fit(fit: Callable, matrices: bytes, state: Occupation, n_phases: int) -> tuple:
+    unitaries = np.frombuffer(matrices, dtype=complex).reshape(2, len(state), len(state))
+    return fit(unitaries, state, n_phases)
 
 
 class MerlinFallback:
@@ -89,5 +144,7 @@ def identical_photons(
     n_modes, n_photons = len(state), sum(state)
     n_terms = n_occupations(min(n_phases + 1, n_modes), n_photons)
     n_outcomes = n_occupations(n_modes, n_photons)
-    short = n_terms <= MAX_TERMS and n_terms * n_outcomes <= MAX_COEFFICIENTS
-    return (FourierSeries if short else MerlinFallback)(unitaries, state, n_phases, keep)
+    if n_terms > MAX_TERMS or n_terms * n_outcomes > MAX_COEFFICIENTS:
+        return MerlinFallback(unitaries, state, n_phases, keep)
+    series = LongSeries if n_terms >= MANY_TERMS and n_phases > n_photons else FourierSeries
+    return series(unitaries, state, n_phases, keep)

@@ -67,10 +67,13 @@ def amplitudes(unitaries: np.ndarray, input_state: Occupation, phases: np.ndarra
 
     first, second = unitaries
     padded = np.pad(phases, [(0, 0), (0, len(first) - phases.shape[1])])
-    backend = pcvl.BackendFactory.get_backend("SLOS")
-    rows = []
-    for shifts in np.exp(1j * padded):
-        backend.set_circuit(pcvl.Unitary(pcvl.Matrix(second * shifts @ first)))
-        backend.set_input_state(pcvl.BasicState(list(input_state)))
-        rows.append(np.array(backend.all_prob_ampli()))
-    return np.array(rows)
+    # The backend's engine takes a bare matrix. A circuit for each row takes five times as long.
+    engine = pcvl.BackendFactory.get_backend("SLOS").get_exqalibur_backend()
+    engine.set_unitary(first)
+    engine.set_input_state(pcvl.BasicState(list(input_state)))
+    size = n_occupations(len(input_state), sum(input_state))
+    rows = np.empty((len(phases), size), dtype=complex)
+    for row, shifts in zip(rows, np.exp(1j * padded), strict=True):
+        engine.set_unitary(second * shifts @ first)
+        row[:] = np.fromiter(engine.all_amplitudes(), complex, size)
+    return rows
