@@ -25,6 +25,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 from sklearn.datasets import load_digits, make_moons
 from sklearn.decomposition import PCA
 from sklearn.kernel_approximation import RBFSampler
@@ -145,7 +146,8 @@ plt.show()
 # Do the photons deserve the credit? Take them out, and the linear classifier sees the components
 # alone. Or swap them for lesson 6's random Fourier features: as many, on the same components, with
 # the same choice of scales. A `gamma` of $s^2/2$ gives waves that turn by about $s$ radians per
-# unit of each input. We also add logistic regression, the usual linear classifier, on all pixels.
+# unit of each input. Ridge is not the best linear classifier, so we also try logistic regression,
+# which is made for labels.
 
 # %%
 fourier = tuned([RBFSampler(gamma=s**2 / 2, n_components=364, random_state=0) for s in scales])
@@ -153,18 +155,20 @@ logistic = GridSearchCV(LogisticRegression(max_iter=1000), {"C": [0.1, 1, 10, 10
 models = {
     "photons, exact": photonic,
     "random Fourier": fourier,
-    "linear": classifier(None).fit(X, y),
-    "logistic, all pixels": logistic.fit(X, y),
+    "linear, ridge": classifier(None).fit(X, y),
+    "linear, logistic": make_pipeline(PCA(11), clone(logistic)).fit(X, y),
+    "linear, logistic, all pixels": logistic.fit(X, y),
 }
 accuracy = pd.Series({name: 100 * model.score(X_test, y_test) for name, model in models.items()})
 accuracy.round(1).to_frame("test accuracy (%)")
 
 # %% [markdown]
-# Nonlinear features are worth about seven points over the linear model on the same components. But
-# any waves will do: photons and random Fourier features are within a point of each other. One image
-# is 0.2 points, and another test set would move each score by about 0.7. Over
-# [ten other splits](../docs/results.md) the two are level. And given all the pixels, a linear model
-# is within a point of the photons, with no reservoir at all.
+# On the same components, the photons are about seven points ahead of ridge alone, but under two
+# ahead of logistic regression. And any waves will do: photons and random Fourier features are
+# within a point of each other. One image is 0.2 points, and another test set would move each score
+# by about 0.7. Over [ten other splits](../docs/results.md) the two are level, and logistic
+# regression is four to five points behind. Given all the pixels, a linear model is within a point
+# of the photons, with no reservoir at all.
 #
 # ## Accuracy against shots
 #
@@ -176,13 +180,13 @@ by_shots = pd.DataFrame()
 for shots in qh.progress([1e2, 1e3, 1e4, 1e5, 1e6]):
     counted = tuned([qh.PhotonicReservoir(12, 3, scale, shots=shots) for scale in scales])
     by_shots.loc[shots, "photons, counted"] = 100 * counted.score(X_test, y_test)
-controls = accuracy[["random Fourier", "linear"]]
+controls = accuracy[["random Fourier", "linear, logistic", "linear, ridge"]]
 plots.lines(by_shots.assign(**controls), "shots per image", "test accuracy (%)", log="x")
 
 # %% [markdown]
 # With 100 shots most of the 364 outcomes are never seen, and the photons do worse than no reservoir
-# at all. They pass the linear model by 1,000 shots, and from 10,000 they are within about a point
-# of the exact result. Random Fourier features need no shots.
+# at all. They match logistic regression at about 1,000 shots, and from 10,000 they are within two
+# points of the exact result. Random Fourier features need no shots.
 #
 # Compare lesson 7, where a million shots still lost most of the valid time. A free run feeds on its
 # own errors. A label is right as long as the right output stays the largest.
@@ -357,7 +361,7 @@ if exercises.passed(wave_features, nearest_likeness, reported_accuracy):
 # Your waves are another random draw, so the first score differs a little from the draft's. Three
 # repairs close a gap of over 40 points, and none touched the photons. The lower panel shows the
 # main cause. Images lie further apart in 64 pixels than in 11 components, so at a scale of 1.4 a
-# new image hardly resembles even its nearest neighbour. That is the wallpaper of the moons again.
+# new image is only half as like its nearest neighbour. That is the wallpaper of the moons again.
 # The pixels were not at fault: once tuned, the control does at least as well on them as the
 # photons.
 #

@@ -57,26 +57,28 @@ def test_the_control_is_fair(lesson):
 
 
 @says(
-    "about seven points over the linear model",
+    "about seven points ahead of ridge alone, but under two ahead of logistic regression",
     "within a point of each other",
     "another test set would move each score by about 0.7",
     "a linear model is within a point of the photons",
 )
 def test_the_controls(lesson):
-    photons, fourier, linear, logistic = lesson.accuracy
-    assert 6 < photons - linear < 8 and abs(photons - fourier) < 1 and abs(photons - logistic) < 1
+    photons, fourier, ridge, logistic, on_pixels = lesson.accuracy
+    assert round(photons - ridge) == 7 and 0 < photons - logistic < 2
+    assert abs(photons - fourier) < 1 and abs(photons - on_pixels) < 1
     assert np.sqrt(photons * (100 - photons) / 450) == pytest.approx(0.7, abs=0.1)
 
 
 @says(
     "With 100 shots most of the 364 outcomes are never seen, and the photons do worse than no",
-    "They pass the linear model by 1,000 shots",
-    "from 10,000 they are within about a point of the exact result",
+    "They match logistic regression at about 1,000 shots",
+    "from 10,000 they are within two points of the exact result",
 )
 def test_shots(lesson):
     counted, exact = lesson.by_shots["photons, counted"], lesson.accuracy["photons, exact"]
-    assert counted[1e2] < lesson.accuracy["linear"] < counted[1e3]
-    assert (counted.loc[1e4:] - exact).abs().max() < 1.4
+    assert counted[1e2] < lesson.accuracy["linear, ridge"] < counted[1e3]
+    assert counted[1e3] == pytest.approx(lesson.accuracy["linear, logistic"], abs=1)
+    assert (counted.loc[1e4:] - exact).abs().max() < 2
 
 
 @says(
@@ -98,7 +100,7 @@ def test_the_draft(lesson):
 @says(
     "Three repairs close a gap of over 40 points",
     "Images lie further apart in 64 pixels than in 11 components",
-    "hardly resembles even its nearest neighbour",
+    "only half as like its nearest neighbour",
     "once tuned, the control does at least as well on them as the photons",
 )
 def test_the_lab(lesson):
@@ -106,7 +108,7 @@ def test_the_lab(lesson):
     assert ladder == sorted(ladder) and ladder[0] + 40 < photons < ladder[-1] + 0.5
     assert on_pixels >= photons
     pixels, components = lesson.likeness.loc[1.4]
-    assert pixels < 0.4 and components > 1.8 * pixels
+    assert pixels / components == pytest.approx(0.5, abs=0.05)
 
 
 @says("`control(100, 64, scales)`", "`tuned([qh.PhotonicReservoir(12, 3, 5.0)])`")
