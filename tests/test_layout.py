@@ -22,6 +22,7 @@ TEACHING = {
     "exercises",
     "competition",
     "driven",
+    "sensors",
 }
 
 
