@@ -184,8 +184,8 @@ plots.scores(rivals | {"true equations": limits["true equations, filtered start"
 
 # %% [markdown]
 # All four tie. The gain comes from how the noise is treated, and no choice of features can add much
-# to a model that is level with the true equations. The [results](../docs/results.md) repeat this on
-# six other flows.
+# to a model that is level with the true equations. The [results](../docs/results.md) try six other
+# flows. On two of them, photons and classical features both stay short of that limit.
 #
 # ## The band
 #
@@ -417,7 +417,7 @@ if exercises.passed(step_slopes, carry_doubt, correct_state, filter_rows):
 #
 # - Noise on the inputs biases a regression, and more rows do not cure it.
 # - A forecast needs both cures: weights fitted together with the states, and a filtered start.
-# - With both, photons and classical features reach the limit of the true equations.
+# - With both, photons and classical features forecast Lorenz as far as its true equations do.
 # - One wrong row can spoil a fit to exact data. Find it, and leave it out.
 #
 # **Next:** [a circuit that remembers](13_feedback.ipynb), or back to [the map](00_start.ipynb).
