@@ -4,6 +4,7 @@ import io
 import tempfile
 import tracemalloc
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 import perceval as pcvl
 
 import qorc_helpers as qh
+from qorc_helpers import sensors
 
 from .common import LORENZ, seconds, show
 
@@ -42,8 +44,26 @@ def save(rows):
         qh.save_series(rows, Path(folder) / "a.csv")
 
 
+def fit_with(readout, rows):
+    return qh.Forecaster(readout=readout).fit(rows)
+
+
+def seasonal(n):
+    wave = 10 + np.sin(np.arange(n) * np.pi / 6) + np.random.default_rng(0).normal(0, 0.3, n)
+    return lambda: qh.forecast(wave, 24)
+
+
+def measured(rows):
+    def device(phases):
+        return np.random.default_rng(0).integers(1, 100, (len(phases), 56))
+
+    chip = qh.MeasuredReservoir(qh.PhotonicReservoir(6, 3), device, verbose=False)
+    return qh.Forecaster(chip).fit(rows)
+
+
 DEVICE = pcvl.NoiseModel(indistinguishability=0.88, g2=0.02, transmittance=0.05)
-NOISY, SIZES = qh.PhotonicReservoir(6, 3, 0.5, shots=1e6), (1000, 10_000, 100_000)
+NOISY, SIZES = qh.PhotonicReservoir(input_scale=0.4, shots=1e6), (1000, 10_000, 100_000)
+SEEDS = count(1)  # a circuit that was set up before would come from the cache
 SCALES = {"features__input_scale": [0.1, 0.2, 0.4]}
 TASKS = {
     "`load_dataset` (rows)": (lambda n: lambda: qh.load_dataset("lorenz"), [10_000]),
@@ -52,7 +72,7 @@ TASKS = {
     "`split` (rows)": (on_rows(qh.split), (1000, 1_000_000)),
     "`make_windows` (rows)": (on_rows(lambda rows: qh.make_windows(rows, 16)), (1000, 1_000_000)),
     "`PhotonicReservoir.fit` (modes, with half as many photons)": (
-        lambda n: lambda: qh.PhotonicReservoir(n, n // 2).fit(train),
+        lambda n: lambda: qh.PhotonicReservoir(n, n // 2, random_state=next(SEEDS)).fit(train),
         (4, 8, 12),
     ),
     "`transform` (rows)": (transform(), (1000, 100_000, 1_000_000)),
@@ -91,7 +111,29 @@ TASKS = {
         ),
         (1000, 10_000),
     ),
-    "`tune` (rows)": (on_rows(lambda rows: qh.tune(rows, val.values)), (200, 2000, 20_000)),
+    "`tune` (rows)": (on_rows(lambda rows: qh.tune(rows, val.values)), (200, 2000, 9000)),
+    "`fit` with `FilterReadout` (rows)": (
+        on_rows(lambda rows: fit_with(qh.FilterReadout(), sensors.measure(rows, 0.01))),
+        (1000, 9000),
+    ),
+    "`fit` with `FlowReadout` (rows)": (on_rows(partial(fit_with, qh.FlowReadout())), (1000, 9000)),
+    "`fit` with `GlitchReadout` (rows)": (
+        on_rows(partial(fit_with, qh.GlitchReadout())),
+        (1000, 9000),
+    ),
+    "`forecast`, 24 steps of a seasonal column (rows)": (seasonal, (150, 2000, 20_000)),
+    "`FeedbackReservoir` (rows)": (
+        on_rows(lambda rows: qh.FeedbackReservoir().fit_transform(rows[[0]] / 8)),
+        (1000, 100_000),
+    ),
+    "`memory_capacity` (modes)": (
+        lambda n: lambda: qh.memory_capacity(qh.FeedbackReservoir(n)),
+        (8, 24),
+    ),
+    "`fit` with `MeasuredReservoir`, on a device that takes no time (rows)": (
+        on_rows(measured),
+        (1000, 9000),
+    ),
 }
 
 

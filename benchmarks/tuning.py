@@ -13,13 +13,14 @@ from .common import quartiles, show
 
 
 def tuned(name, train, val):
-    start = time.perf_counter()
+    start = time.process_time()
     model = qh.tune(train, val)
-    circuit = model.features
+    circuit = model.features_
     return model, {
         "Series": name,
-        "Seconds": round(time.perf_counter() - start),
+        "Seconds": round(time.process_time() - start, 1),
         "Window, modes, photons": f"{model.window}, {circuit.n_modes}, {circuit.n_photons}",
+        "Readout": type(model.readout_).__name__.removesuffix("Readout"),
     }
 
 

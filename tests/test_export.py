@@ -174,6 +174,14 @@ def test_unusable_folder_is_refused(course, capsys, folder, message):
     assert message in capsys.readouterr().err
 
 
+def test_a_folder_that_holds_the_book_is_refused(course, out, capsys):
+    out.mkdir(exist_ok=True)
+    (out / ".exported.json").write_text('{"index.html": ""}')
+    with pytest.raises(SystemExit):
+        export.main([str(out)], course)
+    assert "holds the book" in capsys.readouterr().err
+
+
 def test_an_export_of_the_release_updates_without_losing_an_edit(tmp_path, out, capsys):
     release = tmp_path / "release"
     names = ["00_start", "01_data", "02_circuit", "11_your_data"]

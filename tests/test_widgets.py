@@ -29,6 +29,20 @@ def test_an_interrupted_redraw_says_so_and_recovers():
     assert message.value == ""
 
 
+def test_a_position_seen_before_is_not_drawn_again():
+    drawn = []
+
+    def draw(figure, n):
+        drawn.append(n)
+        figure.suptitle(n)
+
+    slider, _, image = Explorer(draw, n=Slider("n", [0, 1], 0)).widget().children
+    pictures = [bytes(image.value)]
+    for slider.value in (1, 0, 1):
+        pictures.append(bytes(image.value))
+    assert drawn == [0, 1] and pictures[:2] == pictures[2:] and pictures[0] != pictures[1]
+
+
 def run_cells(*sources):
     """Each cell's outputs, from a real kernel with progress bars on."""
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])

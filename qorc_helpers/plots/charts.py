@@ -128,6 +128,7 @@ def forecast(
     series(known, {"forecast": result.values}, history.index[-1:], unit, time_unit, axes)
     lower = _matching(result.lower, history, "lower")
     upper = _matching(result.upper, history, "upper")
+    axes[0].lines[0].set_label("history" if truth is None else "truth")
     name = f"{100 * result.level:g}% band" if hasattr(result, "level") else "band"
     for i, ax in enumerate(axes):
         line = ax.lines[-2]  # the forecast; the border was drawn after it

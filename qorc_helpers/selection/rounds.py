@@ -11,6 +11,7 @@ from .candidates import SCALES, Candidate, Memory, circuits, memories
 from .search import refit_best, validation_errors
 
 SMALL, MIDDLING, LARGE = 120, 215, 330  # features
+PRECISE = 1e-8  # a score that leaves too little to gain from more rows or another readout
 MAX_STATE = 6  # values that a filter or a flow is asked to follow
 
 
@@ -41,12 +42,16 @@ class Rounds:
         self._attempt(self._at(self.memories[0], MIDDLING, (0.15, 0.5), readout))
 
     def try_windows(self, readout: str = "ridge") -> None:
-        pairs = [self._at(memory, MIDDLING, (0.15, 0.5), readout) for memory in self.memories]
-        self._attempt([each for pair in pairs for each in pair])
+        """With several columns, the newest row has already shown which scale suits them."""
+        scales = (self.best(readout).input_scale,) if self.n_columns > 1 else (0.15, 0.5)
+        groups = [self._at(memory, MIDDLING, scales, readout) for memory in self.memories]
+        self._attempt([each for group in groups for each in group])
 
     def try_flow(self, size: int, scales: tuple) -> None:
-        if 1 < self.n_columns <= MAX_STATE:
-            self._attempt(self._at(self.memories[0], size, scales, "flow"))
+        """Flows are slow to fit, so take the scales one by one, until one is precise."""
+        for scale in scales:
+            if 1 < self.n_columns <= MAX_STATE and self.lowest > PRECISE / 10:
+                self._attempt(self._at(self.memories[0], size, (scale,), "flow"))
 
     def try_filter(self) -> bool:
         """The state is the newest row, or several of a single column. Say whether it was tried."""

@@ -9,10 +9,9 @@ from ..fitting.noisy import looks_noisy
 from ..forecaster import Forecaster
 from ..forecasting.judging import steadier
 from ..support.checks import Columns, as_series, whole_number
-from .rounds import LARGE, SMALL, Rounds
+from .rounds import LARGE, PRECISE, SMALL, Rounds
 from .score import typical_error
 
-PRECISE = 1e-8  # a score that leaves too little to gain from more rows or another readout
 LONG = 200  # training rows from which on the other readouts are tried
 
 
@@ -53,7 +52,7 @@ def _look_further(rounds: Rounds, start: Callable[[Any], Rounds]) -> Forecaster:
     rounds.try_flow(SMALL, (0.003,))  # tiny scales make polynomials, which many equations are
     if rounds.lowest < plain / 10:
         rounds.try_flow(LARGE, (0.01, 0.04))
-        if rounds.lowest < plain / 1000:
+        if rounds.lowest < max(plain / 1000, PRECISE / 10):
             return rounds.fitted(rounds.best())
 
     rounds, rival = _past_glitches(rounds, start)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import ipywidgets
@@ -15,6 +16,7 @@ from ..plots import STYLE
 from .showing import as_text, show
 
 WIDTH, HEIGHT, DPI = 9.6, 4.0, 90
+REMEMBERED = 200  # pictures for each set of sliders, of about 50 kB each
 
 
 @contextmanager
@@ -68,7 +70,8 @@ class Explorer:
         """Sliders, a line for messages and the picture, sharing nothing with any other cell."""
         given = deepcopy(given)
         controls = {name: slider.widget() for name, slider in self.sliders.items()}
-        image = new_image(self.picture(**given))
+        picture = lru_cache(REMEMBERED)(partial(self.picture, **given))  # going back is instant
+        image = new_image(picture(**{name: control.value for name, control in controls.items()}))
         message = ipywidgets.HTML(layout={"min_height": "28px"})  # so that the picture never jumps
         box = ipywidgets.VBox([*controls.values(), message, image])
 
@@ -77,7 +80,7 @@ class Explorer:
             try:
                 box.add_class("qorc-busy")
                 message.value = "<i class='fa fa-spinner fa-spin'></i> Redrawing…"
-                image.value = self.picture(**given, **values)
+                image.value = picture(**values)
                 message.value = ""
             except (Exception, KeyboardInterrupt) as error:  # a callback has no cell to fail in
                 message.value = as_text(f"Not redrawn: {error!r}. Move a slider to try again.")
