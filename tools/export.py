@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 from lesson_files import ROOT, STAMP, clear_answers, is_solution, lessons, read, why_not_ready
 from markdown_it import MarkdownIt
-from updating import read_manifest, Files, unopened, update
+from updating import Files, read_manifest, unopened, update
 
 # What it takes to run the lessons. The checks in qorc_helpers/exercises need a right answer to
 # compare with, so those go along, and the folder's README says so.
@@ -112,7 +112,7 @@ def main(args: list[str] | None = None, root: Path = ROOT) -> None:
     folder = parser.parse_args(args).folder or root / "build" / "student"
     if folder.resolve() == root or folder.resolve().is_relative_to(root / "qorc_helpers"):
         parser.error("that folder is the course itself; choose another")
-    if "index.html" in read_manifest(folder):
+    if folder.is_dir() and "index.html" in read_manifest(folder):
         parser.error(f"{folder} holds the book, which the copies would replace; choose another")
     if not lessons(root):
         parser.error(f"there are no lessons in {root / 'notebooks'}")
