@@ -31,6 +31,7 @@ from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, exercises, explorers, plots
+from qorc_helpers.exercises.lesson_06 import quick_enough
 
 plots.use_style()
 train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
@@ -42,10 +43,18 @@ train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
 # **random Fourier features** are $\cos(k \cdot \text{state} + b)$, with each $k$ drawn from a
 # Gaussian and each $b$ at random. `Forecaster` takes any scikit-learn *transformer*, an object with
 # `fit` and `transform`, so only one argument changes. `gamma` sets how large the $k$ are, much like
-# our input scale.
+# our input scale. scikit-learn's `RBFSampler` draws $k$ and $b$. We write its `transform` out, as
+# its own spends most of a free run on checking its input.
+
 
 # %%
-waves = qh.Forecaster(RBFSampler(n_components=330, gamma=0.02, random_state=0)).fit(train, val)
+class RandomWaves(RBFSampler):
+    def transform(self, states):
+        k, b = self.random_weights_, self.random_offset_
+        return np.cos(states @ k + b) * (2 / len(b)) ** 0.5
+
+
+waves = qh.Forecaster(RandomWaves(n_components=330, gamma=0.02, random_state=0)).fit(train, val)
 photons = qh.Forecaster(qh.PhotonicReservoir()).fit(train, val)
 both = {"330 random waves": waves, "330 photonic features": photons}
 plots.scores({name: qh.valid_times(model, test, 0.9056) for name, model in both.items()})
@@ -107,7 +116,7 @@ def median_time(features):
 def trial(size, seed):
     n = math.comb(sum(size) - 1, size[1])  # the number of outcomes, from lesson 3
     photonic = median_time(qh.PhotonicReservoir(*size, random_state=seed))
-    random = median_time(RBFSampler(n_components=n, gamma=0.02, random_state=seed))
+    random = median_time(RandomWaves(n_components=n, gamma=0.02, random_state=seed))
     return {"n": n, "identical photons": photonic, "random Fourier": random}
 
 
@@ -286,9 +295,9 @@ exercises.verify("exit_powers", solution)
 # $$n! \; \frac{q_1^{k_1}}{k_1!} \, \frac{q_2^{k_2}}{k_2!} \cdots$$
 #
 # `powers` holds the $q$, as (rows, modes), and `patterns` the $k$, as (patterns, modes). $n$ is a
-# pattern's sum. Return the probabilities as (rows, patterns). Use no loop, or the race will take
-# many minutes: `powers[:, None, :] ** patterns` has the shape (rows, patterns, modes), and
-# `factorial` works on arrays.
+# pattern's sum. Return the probabilities as (rows, patterns). Loops are too slow for the race, so
+# use none: `powers[:, None, :] ** patterns` has the shape (rows, patterns, modes), and `factorial`
+# works on arrays.
 
 
 # %%
@@ -336,15 +345,16 @@ exercises.verify("win_share", solution)
 
 
 # %%
-def laser_features(states, scale, patterns):
+def laser_features(states, scale, chances, patterns):
     U = photons.features_.unitaries_[0]
     phases = np.pad(scale * states, [(0, 0), (0, len(U) - 3)])  # the other modes get no data
-    return pattern_chances(np.array(exit_powers(phases, U)), patterns)
+    return chances(np.array(exit_powers(phases, U)), patterns)
 
 
-def laser_times(patterns):
+def laser_times(chances, patterns):
     scales = [0.04, 0.08, 0.15, 0.25, 0.4, 0.6]
-    grid = {"features__kw_args": [{"scale": scale, "patterns": patterns} for scale in scales]}
+    settings = [{"scale": scale, "chances": chances, "patterns": patterns} for scale in scales]
+    grid = {"features__kw_args": settings}
     tuned = qh.search(qh.Forecaster(FunctionTransformer(laser_features)), grid, train, val)
     return qh.valid_times(tuned, test, 0.9056)
 
@@ -352,8 +362,9 @@ def laser_times(patterns):
 # %%
 if exercises.passed(exit_powers, pattern_chances, win_share):
     outcomes = np.array(photons.features_.outcomes_)
-    meters = laser_times(np.eye(outcomes.shape[1], dtype=int))  # one photon: the powers themselves
-    products, rival = laser_times(outcomes), times["identical photons"]
+    chances = quick_enough(pattern_chances, outcomes)  # yours, unless it would take too long
+    meters = laser_times(chances, np.eye(outcomes.shape[1], dtype=int))  # one photon: the powers
+    products, rival = laser_times(chances, outcomes), times["identical photons"]
     plots.scores({"your power meters": meters, "your products": products, "photons": rival})
     share = win_share(products.to_numpy(), rival.to_numpy())
     plt.title(f"Your products beat the photons from {share:.0%} of the starts")
@@ -371,5 +382,5 @@ if exercises.passed(exit_powers, pattern_chances, win_share):
 # - It learns the dynamics: the return map and the Lyapunov spectrum match.
 # - Noise in the data removes the lead of all the precise models.
 #
-# The [results page](../docs/results.md) has this contest over ten seeds. **Next:**
-# [a real chip](07_hardware.ipynb).
+# The [results page](../docs/results.md#photons-beside-classical-features) has this contest over ten
+# seeds. **Next:** [a real chip](07_hardware.ipynb).

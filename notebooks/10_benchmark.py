@@ -134,7 +134,8 @@ fellner.PUBLISHED.map("{:.1e}".format).replace("nan", "")
 # %% [markdown]
 # `fellner.run` cuts the rows as they do for a look-back of 16, picks among twelve settings on
 # validation, and scores the test samples. We use 7 modes and 4 photons, and iterate a one-step
-# model. Here we run one seed; the [results page](../docs/results.md) has ten.
+# model. Here we run one seed; the
+# [results page](../docs/results.md#the-benchmark-of-fellner-et-al) has ten.
 
 # %%
 ours = pd.Series({task: fellner.run(*task) for task in qh.progress(fellner.PUBLISHED.index)})

@@ -1,12 +1,17 @@
 """The exercises of lesson 6, fair baselines."""
 
+from collections.abc import Callable
 from math import comb
+from time import thread_time
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import factorial
 
 from .engine import Exercise, numbers, unitary, whole
+
+RACE_ROWS = 75_000  # about how many rows of features the lab's race computes
+PATIENCE = 30  # seconds
 
 
 def _spectrum(rng: Generator, size: int) -> tuple:
@@ -32,6 +37,26 @@ def _products(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
 
 def _without_n_factorial(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
     return _products(powers, patterns) / factorial(patterns).prod(axis=1)
+
+
+def _pattern_chances(powers: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    return factorial(patterns.sum(axis=1)) * _without_n_factorial(powers, patterns)
+
+
+def quick_enough(attempt: Callable, patterns: np.ndarray) -> Callable:
+    """A student's right `pattern_chances`, or the course's own if theirs would hold up the race."""
+    n_modes = patterns.shape[1]
+    powers = np.full((50, n_modes), 1 / n_modes)  # the race runs 50 starts side by side
+    began = thread_time()
+    attempt(powers, patterns.copy())
+    seconds = (thread_time() - began) * RACE_ROWS / len(powers)
+    if seconds < PATIENCE:
+        return attempt
+    print(
+        f"Your pattern_chances is right, but the race would take about {seconds / 60:.0f} min with "
+        "it, so the course's own stands in. To race yours, write it without loops."
+    )
+    return _pattern_chances
 
 
 EXERCISES = {
@@ -76,9 +101,7 @@ EXERCISES = {
         },
     ),
     "pattern_chances": Exercise(
-        lambda powers, patterns: (
-            factorial(patterns.sum(axis=1)) * _without_n_factorial(powers, patterns)
-        ),
+        _pattern_chances,
         _powers_and_patterns,
         {
             "That is one order of the photons. Multiply by n!, and divide by each k!.": _products,

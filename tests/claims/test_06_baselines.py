@@ -1,9 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.kernel_approximation import RBFSampler
 
 import qorc_helpers as qh
 from qorc_helpers import explorers
+from qorc_helpers.exercises import lesson_06
 from qorc_helpers.explorers.lesson_06 import times_under_noise
 
 says = pytest.mark.says
@@ -94,5 +96,26 @@ def test_the_lab(lesson):
     assert 0.1 < lesson.share < 0.8
     laser = lesson.best["post-selected laser"].features_
     states = np.random.default_rng(0).normal(size=(5, 3))
-    mine = lesson.laser_features(states, laser.input_scale, lesson.outcomes)
+    mine = lesson.laser_features(states, laser.input_scale, lesson.pattern_chances, lesson.outcomes)
     assert np.allclose(mine, laser.transform(states), rtol=0, atol=1e-12)
+
+
+@says("We write its `transform` out")
+def test_the_waves_are_those_of_scikit_learn(lesson):
+    states = np.random.default_rng(0).normal(size=(5, 3))
+    waves = lesson.waves.features_
+    theirs = RBFSampler(**waves.get_params()).fit_transform(states)
+    assert np.allclose(waves.transform(states), theirs, rtol=0, atol=1e-14)
+
+
+@says("Loops are too slow for the race")
+def test_a_slow_answer_is_told_so_and_sits_the_race_out(lesson, monkeypatch, capsys):
+    mine, outcomes = lesson.pattern_chances, lesson.outcomes
+    clock = iter([0, 0.002, 0, 0.2])  # a quick call, then a slow one
+    monkeypatch.setattr(lesson_06, "thread_time", lambda: next(clock))
+    assert lesson_06.quick_enough(mine, outcomes) is mine
+    assert capsys.readouterr().out == ""
+    stand_in = lesson_06.quick_enough(mine, outcomes)
+    assert "about 5 min" in capsys.readouterr().out
+    powers = np.random.default_rng(0).dirichlet(np.ones(8), 3)
+    assert stand_in is not mine and np.allclose(stand_in(powers, outcomes), mine(powers, outcomes))
