@@ -56,7 +56,7 @@ model = qh.Forecaster(reservoir).fit(train, val)
 forecast = model.rollout(val, n_steps=1400)  # carry on from where val ends
 plots.series(test.iloc[:1400], {"photonic forecast": forecast})
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # The model was given the starting point and nothing else: each step is computed from its own
 # previous step. The two curves agree for about a thousand steps, from time 25 to beyond 55, and
 # then part. (The Lorenz variables have no physical unit, so the axes say a.u., arbitrary units.)
@@ -101,12 +101,13 @@ explorers.training_rows.show()
 #    each run is a **shot**, and the counts give an estimate.
 # 2. **The data has no noise.** Every row is right to 16 digits.
 # 3. **We see the whole state**: x, y and z.
-#
+
+# %% [markdown] slideshow={"slide_type": "slide"}
 # Here is the same circuit with a million shots per step: first as it is, then tuned for shots, with
 # a wider range of phases and a readout that allows for their noise (lesson 7). Last come exact
 # probabilities again, but data that is rounded to two decimals.
 
-# %% slideshow={"slide_type": "slide"}
+# %%
 counting = clone(reservoir).set_params(shots=1_000_000)  # a copy with one setting changed
 counted = qh.Forecaster(counting).fit(train, val)
 scales = {"features__input_scale": [0.15, 0.3, 0.45, 0.6, 0.9]}  # radians per standard deviation
@@ -120,10 +121,10 @@ results = {
 }
 plots.scores(results)
 
-# %% [markdown] slideshow={"slide_type": "slide"}
-# A million shots leave about 1 Lyapunov time, and tuning brings that to about 3 (the [results
-# page](../docs/results.md) has five random circuits). Rounding leaves about 6. Lesson 9 takes on
-# the third point, and hides part of the state.
+# %% [markdown]
+# A million shots leave about 1 Lyapunov time, and tuning brings that to about 3 (the
+# [results page](../docs/results.md#training-the-circuit) has five random circuits).
+# Rounding leaves about 6. Lesson 9 takes on the third point, and hides part of the state.
 #
 # Lesson 6 will show that features with no photons in them do as well as the exact circuit. This
 # course claims no quantum advantage: it teaches you to build the method, and to test such claims

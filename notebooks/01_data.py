@@ -79,7 +79,7 @@ plots.attractors({"1,000 states": series})
 # state fixes the next one, and older rows add nothing. To check, give a solver a single row.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %%
 def rates(time, state):
     x, y, z = state
     return [10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z]
@@ -97,10 +97,11 @@ pd.DataFrame({"row 0": series.iloc[0], "solver": solved, "row 1": series.iloc[1]
 # ## The butterfly effect
 #
 # If the future is fixed, why is it hard to forecast? Start a twin of the system a tiny gap away,
-# and watch the distance between the two. Its axis is logarithmic, so steady exponential growth
-# looks like a straight slope. We say that the twins *part* when the distance passes 5.
+# and watch the distance between the two. We say that the twins *part* when it passes 5.
 
-# %% [markdown]
+# %% [markdown] slideshow={"slide_type": "slide"}
+# The distance is on a logarithmic axis, so steady exponential growth looks like a straight slope.
+#
 # **Predict, then move the slider.** With a gap of 0.001 the twins part after about 9 units of
 # time. Does a gap a thousand times smaller buy a thousand times longer?
 

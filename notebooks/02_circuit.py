@@ -126,7 +126,7 @@ plots.bars(pair)
 # by one unitary matrix U. We draw U at random, once, and never train it. In the middle are three
 # **free** phases, left open to be set to the z-scores of x, y and z.
 
-# %% slideshow={"slide_type": "slide"}
+# %%
 U = pcvl.Matrix(unitary_group.rvs(3, random_state=np.random.default_rng(0)))
 circuit = pcvl.Circuit(3).add(0, pcvl.Unitary(U))
 for mode in range(3):

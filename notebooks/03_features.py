@@ -135,7 +135,7 @@ plots.lines(first, "c, added to all three phases (rad)", "first feature (probabi
 # gave one peak per turn. How many will three give?
 
 
-# %% slideshow={"slide_type": "slide"} tags=["nbval-ignore-output"]
+# %% tags=["nbval-ignore-output"]
 def draw_feature(n_photons):
     splitter = np.array([[1, 1j], [1j, 1]]) / np.sqrt(2)
     sandwich = qh.PhotonicReservoir(2, n_photons, input_scale=1.0, unitaries=[splitter, splitter])
@@ -159,7 +159,7 @@ widgets.show(ipywidgets.interactive(draw_feature, n_photons=slider))
 # each varies is its strength, or *singular value*. Strengths near $10^{-16}$ are only rounding
 # error.
 
-# %% [markdown] slideshow={"slide_type": "slide"}
+# %% [markdown]
 # **Predict, then move the sliders.** Do more photons always give more features, whatever we
 # measure?
 
@@ -204,7 +204,7 @@ plots.lines(sizes.clip(1e-16), "frequency (waves per turn)", "size of the wave (
 # two waves, a cosine and a sine. No rank can exceed the number of waves.
 
 
-# %%
+# %% slideshow={"slide_type": "slide"}
 def n_waves(n_photons):
     triples = itertools.product(range(n_photons + 1), repeat=3)
     routes = np.array([k for k in triples if sum(k) <= n_photons])
@@ -372,7 +372,7 @@ exercises.verify("scale_slider", solution)
 # **Predict, then move your slider.** As the scale shrinks, what becomes of the weak directions?
 
 
-# %% slideshow={"slide_type": "slide"} tags=["nbval-ignore-output"]
+# %% tags=["nbval-ignore-output"]
 def draw_scale(input_scale):
     chip = qh.PhotonicReservoir(n_modes=6, n_photons=3).fit(scaled).circuit_
     mine = np.array(make_features(make_layer(chip, 3), np.array(scaled), input_scale))

@@ -77,7 +77,7 @@ tensors = {name: [torch.tensor(a) for a in examples(part, small)] for name, part
 # over all examples is an **epoch**.
 
 
-# %% slideshow={"slide_type": "slide"}
+# %%
 def train_network(n_hidden, learning_rate, batch_size, n_epochs):
     torch.manual_seed(0)
     n_inputs = tensors["train"][0].shape[1]

@@ -335,7 +335,7 @@ def examples(part):
     return np.array(make_examples(np.array(part), np.array(train)))
 
 
-# %%
+# %% slideshow={"slide_type": "slide"}
 def my_readout(features):
     (states, changes), (val_states, val_changes) = examples(train), examples(val)
     X = features(states)
@@ -354,6 +354,9 @@ def draw_result(paths, truths, valid_times):
     plots.series(truth, forecasts, unit="z-score", time_unit="Lyapunov times", axes=top)
     plots.scores({"50 starts": valid_times}, ax=bottom)
 
+
+# %% [markdown] slideshow={"slide_type": "slide"}
+# Here is your forecaster, running freely from 50 starts.
 
 # %%
 earlier = make_examples, make_mesh, make_chip, make_layer, make_features
