@@ -23,7 +23,7 @@ def parting(figure):
 
 @says(
     "With a gap of 0.001 the twins part after about 9 units of time.",
-    "the twins part when the distance passes 5",
+    "the twins part when it passes 5",
     "they part after about 16",
     "or 2.5 units of time",
     "one move of the slider may add almost nothing, and another three times as much",
