@@ -55,12 +55,13 @@ plots.lines(echoes, "step", "distance of the means from rest\n(photons)")
 
 # %% [markdown]
 # Without feedback the pulse is gone one step later. With it, the pulse echoes and dies away: a
-# **fading memory**. The feedback matrix works out which phases caused the means, rotates them among
-# the modes, and multiplies them by the gain. So each age of an input has its own pattern.
+# **fading memory**. The feedback matrix works out which phases caused the means, mixes them among
+# the modes, and multiplies them by the gain. So an input of one step ago leaves one pattern, an
+# input of two steps ago another, and a readout can tell them apart.
 #
-# For that, the means must show every pattern of phases clearly, which random interferometers do
-# not. This chip works like a phase-contrast microscope, in which each mode's brightness follows its
-# own phase. The features are still the probabilities of all outcomes.
+# For that, the means must reveal all the phases. Random interferometers hide some patterns, so this
+# chip's are designed: each mode's mean mainly follows its own phase. The features are still the
+# probabilities of all outcomes.
 #
 # ## The echo state property
 #
@@ -75,10 +76,10 @@ plots.lines(echoes, "step", "distance of the means from rest\n(photons)")
 explorers.echo.show()
 
 # %% [markdown]
-# With a weak input the distance shrinks by the gain at each step, so the border is at 1. At 1.5 the
-# runs part for good: the loop is chaotic, and its features are useless. A strong input moves the
-# border up: at 0.5 rad the runs meet even at a gain of 1.1. It swings the phases to where the means
-# respond less.
+# With a weak input the distance is multiplied by the gain at each step, so the border is at 1. At
+# 1.5 the runs part for good: the loop is chaotic, and its features are useless. A strong input
+# moves the border up: at 0.5 rad the runs meet even at a gain of 1.1. It swings the phases to where
+# the means respond less.
 #
 # The steps that a loop needs to forget its start are the **washout**. They are left out of training
 # and scoring.
@@ -99,8 +100,8 @@ plots.lines(recall.loc[:40], "delay (steps)", "squared correlation")
 # %% [markdown]
 # The legend gives the capacities. Without feedback it is 1, the present input. With feedback it is
 # about 11, whatever the gain: a higher gain spreads the same memory over a longer past. Twelve
-# modes have 11 phases, and only those 11 numbers pass from step to step. More photons give more
-# features, but more memory takes more modes.
+# modes have 11 phases, since one mode is the reference, and only those 11 numbers pass from step to
+# step. More photons give more features, but more memory takes more modes.
 #
 # ## An input that drives an output
 #
@@ -109,9 +110,9 @@ plots.lines(recall.loc[:40], "delay (steps)", "squared correlation")
 #
 # $$y_{t+1} = 0.3\,y_t + 0.05\,y_t \sum_{k=0}^{9} y_{t-k} + 1.5\,u_{t-9}\,u_t + 0.1$$
 #
-# The product $u_{t-9}\,u_t$ takes both memory and nonlinearity. The loop is an ordinary
-# scikit-learn transformer, so the model is a pipeline. It cannot go inside a `Forecaster`, which
-# treats each window on its own.
+# The product $u_{t-9}\,u_t$ takes both memory and nonlinearity. A `Forecaster` treats each window
+# on its own, so it cannot hold a loop. We use a scikit-learn **pipeline**, which hands the loop's
+# features to the readout.
 
 # %%
 narma = driven.narma10()
@@ -127,8 +128,8 @@ plots.series(pd.Series(y[4000:4070], name="y"), shown, time_unit="test steps")
 # model is off for the first ten steps or so. So pass the whole series, in order, and cut the
 # *result*. Never shuffle the rows.
 #
-# This fit also learnt from the washout, which costs some precision. To leave it out, cut the
-# features too:
+# This fit also learnt from the washout, which costs some precision. To leave it out, fit the
+# readout, `model[1]`, on the loop's features from row 200 on:
 #
 # ```python
 # model[1].fit(model[0].transform(u)[200:4000], y[200:4000])
@@ -139,8 +140,8 @@ plots.series(pd.Series(y[4000:4070], name="y"), shown, time_unit="test steps")
 # The score is the **NMSE**: the MSE over the variance of $y$, so that guessing the mean scores 1.
 # `narma.errors` leaves out a washout of 200 rows, fits a ridge readout on 3,000, and returns its
 # validation and test MSE. The rivals have as many features as the loop, 300. One is ReservoirPy's
-# echo state network, which gets the same choice of settings. The other multiplies the last 23
-# inputs in pairs.
+# echo state network, which gets the same choice of settings. The other takes the last 23 inputs and
+# their products in pairs.
 
 
 # %%
@@ -174,8 +175,9 @@ plots.scores(nmse, "test NMSE on NARMA10", log=True)
 # goes round the loop too. The input must now be strong enough to stand out. Even with a million
 # shots for each step, the NMSE is about 0.1.
 #
-# A strong input has a price. Besides the input, `memory_capacity` can ask for a curve of it, such
-# as its square (`degree=2`) or its cube. Here is each capacity at a million shots.
+# A strong input has a price. Besides the input, `memory_capacity` can ask for its square
+# (`degree=2`) or its cube, less the part that a straight line can fit. Here is each capacity at a
+# million shots.
 
 # %%
 trade = pd.DataFrame()
@@ -186,16 +188,18 @@ for scale in qh.progress([0.003, 0.01, 0.03, 0.1, 0.3, 1]):
 plots.lines(trade, "input scale (rad)", "capacity", log="x")
 
 # %% [markdown]
-# On the left the input drowns in the shots. On the right the sines bend it, which makes squares and
-# cubes, but garbles the past a little more on each trip. This is the **trade between memory and
-# nonlinearity**. Memory is best from 0.03 to 0.1 rad, where there is hardly any cube.
+# On the left the input drowns in the shots. A stronger one reaches the curved part of the circuit's
+# sine waves. That makes squares, then cubes, but garbles the past a little more on each trip round
+# the loop. This is the **trade between memory and nonlinearity**. Memory is best from 0.03 to 0.1
+# rad, where there is hardly any cube.
 #
 # Each task has its own best compromise. This one comes from a paper on a photonic **memristor**, a
 # circuit with one phase under feedback (arXiv 2504.18694):
 #
 # $$y_{t+1} = 0.4\,y_t + 0.4\,y_t\,y_{t-1} + 0.6\,u_t^3 + 0.1$$
 #
-# For each number of shots, we choose the scale and the gain on validation rows.
+# For each number of shots, we choose the scale and the gain on validation rows. The memristor's own
+# score is quoted, not computed here.
 
 # %%
 short_task = driven.memristor_task()
@@ -213,13 +217,13 @@ for name, shots in {"1e4 shots": 1e4, "1e6 shots": 1e6, "1e8 shots": 1e8, "exact
 
 # %%
 ladder = {
-    f"{name}: {best['input_scale']:g} rad, gain {best['gain']:g}": best["test"]
+    f"loop, {name}: {best['input_scale']:g} rad, gain {best['gain']:g}": best["test"]
     for name, best in winners.items()
 }
 rivals = {
     "echo state network, 78 units": driven.echo_state_network(78, 0.002, 0.3),
     "cubic on five inputs": driven.polynomial(degree=3, n_lags=5),
-    "exact, 3 features": qh.FeedbackReservoir(n_modes=3, n_photons=1, gain=0.3),
+    "loop, exact, 3 features": qh.FeedbackReservoir(n_modes=3, n_photons=1, gain=0.3),
 }
 ladder |= {name: short_task.errors(rival)["test"] for name, rival in rivals.items()}
 ladder["the memristor, 3 features"] = 2.08e-5  # as reproduced in MerLin, with exact probabilities
@@ -231,7 +235,8 @@ plots.scores(ladder, "test MSE on the memristor task", log=True)
 # with three features our loop loses.
 #
 # Under shots the best gain is 0.45 to 0.6, and the best input about a hundred times stronger. At
-# 10,000 shots a step the lead is gone, and it takes over a million to beat a plain cubic.
+# 10,000 shots a step the loop loses to the memristor, and it takes over a million to beat a plain
+# cubic.
 #
 # ## Capacity under shots
 #
@@ -240,9 +245,10 @@ plots.scores(ladder, "test MSE on the memristor task", log=True)
 # uncorrelated sums are the **eigentasks** (Hu et al., arXiv 2307.16083). They come from an SVD, like
 # the directions of lesson 4, once each outcome is divided by the size of its shot noise.
 #
-# If a share $a$ of an eigentask is signal after one shot, then after $S$ shots the share is
-# $aS / (aS + 1 - a)$. The sum of the shares is the number of **usable features**. We leave the loop
-# for a plain circuit with 56 outcomes, and phases anywhere on the circle.
+# Each squared singular value $a$ is the share of an eigentask that is signal after one shot. The
+# rest, $1 - a$, is noise, which $S$ shots divide by $S$. The share is then $aS / (aS + 1 - a)$. The
+# sum of the shares is the number of **usable features**. We leave the loop for a plain circuit with
+# 56 outcomes, and phases anywhere on the circle.
 
 # %%
 anywhere = np.random.default_rng(0).uniform(-np.pi, np.pi, (2000, 3))
@@ -338,9 +344,9 @@ def solution(means_of, n_phases):
 exercises.verify("resting_slopes", solution)
 
 # %% [markdown]
-# **Step 2.** Run the equation at the top of this lesson, starting from rest. `inputs` has one
-# number for each step, `weights` one for each phase, and `feedback` is a (modes, phases) matrix.
-# Return the means, with a row for each step.
+# **Step 2.** Close the loop. Start from `rest`, the means with all phases at 0. For each number `x`
+# in `inputs`, the phases are `x * weights + (means - rest) @ feedback`, and they give the next
+# means. `weights` has a number for each phase. Return the means, with a row for each input.
 
 
 # %%
@@ -387,12 +393,12 @@ def solution(states, inputs, delay):
 exercises.verify("recall_examples", solution)
 
 # %% [markdown]
-# Now the parts together. The pseudo-inverse of your slopes turns means back into phases. `shift`
-# then hands each phase on to the next mode, and the input enters at the first.
+# Now the parts together. Your slopes turn small phases into changes of the means, and
+# `np.linalg.pinv` gives the matrix that turns them back. `shift` then hands each phase on to the
+# next mode, and the input enters at the first.
 
 # %%
 bare = qh.FeedbackReservoir(n_modes=8).fit(pulse).reservoir_  # the circuit, without its loop
-shift, entry = np.eye(7, k=1), 0.01 * np.eye(7)[0]
 
 
 def bare_means(phases):
@@ -406,6 +412,7 @@ def recall_score(rows, targets):
 
 # %%
 if exercises.passed(resting_slopes, close_loop, recall_examples):
+    shift, entry = np.eye(7, k=1), 0.01 * np.eye(7)[0]
     to_phases = np.linalg.pinv(resting_slopes(bare_means, 7))
     wirings = {"no feedback": 0 * shift, "a line": shift, "a ring": 0.9 * np.roll(np.eye(7), 1, 1)}
     drive, my_recall = u[:1500, 0], pd.DataFrame()
@@ -415,10 +422,11 @@ if exercises.passed(resting_slopes, close_loop, recall_examples):
     plots.lines(my_recall, "delay (steps)", "squared correlation")
 
 # %% [markdown]
-# The line recalls exactly seven inputs: you have built lesson 9's window out of light. The ring
+# The line recalls exactly seven inputs: you have built lesson 9's window out of feedback. The ring
 # hands the last phase back to the first, so old inputs share a mode with new ones. It recalls
-# further back and less well, and the area is about seven again. Now change `0.01` to `1`: which
-# delays suffer first? And what does the ring do at a gain of 1.5?
+# further back and less well, and the area is about seven again. Now change the input scale in
+# `entry` from `0.01` to `1`: which delays suffer most? Put it back, and raise the ring's gain from
+# `0.9` to `1.5`. What is left?
 
 # %% [markdown]
 # ## Recap

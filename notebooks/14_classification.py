@@ -85,8 +85,8 @@ explorers.moons.show()
 # %% [markdown]
 # One photon bends it, but has too few waves to follow both moons. More photons add shorter waves.
 # At 0.01 rad the waves are so long that the boundary is nearly straight. At 10 rad the phases wrap,
-# and the plane becomes wallpaper: five photons then do far better on the training points than on
-# new ones.
+# and the boundary repeats like wallpaper: five photons then do far better on the training points
+# than on new ones.
 #
 # ## Images as phases
 #
@@ -133,6 +133,7 @@ def tuned(candidates):
 photonic = tuned([qh.PhotonicReservoir(12, 3, scale) for scale in scales])
 answers = photonic.predict(X_test)
 wrong = answers != y_test
+print("Chosen scale:", photonic.best_params_["features"].input_scale)
 print(f"Test accuracy: {1 - wrong.mean():.1%}, with {wrong.sum()} of {len(wrong)} wrong")
 misread = [f"{truth} as {answer}" for truth, answer in zip(y_test, answers, strict=True)]
 classes.gallery({"misread": X_test[wrong][:10]}, np.array(misread)[wrong][:10])
@@ -145,9 +146,10 @@ plt.show()
 #
 # Do the photons deserve the credit? Take them out, and the linear classifier sees the components
 # alone. Or swap them for lesson 6's random Fourier features: as many, on the same components, with
-# the same choice of scales. A `gamma` of $s^2/2$ gives waves that turn by about $s$ radians per
-# unit of each input. Ridge is not the best linear classifier, so we also try logistic regression,
-# which is made for labels.
+# the same choice of scales. In `RBFSampler`, a `gamma` of $s^2/2$ gives waves that turn by about
+# $s$ radians per unit of each input. Ridge is not the best linear classifier, so we also try
+# **logistic regression**, which fits each label's probability. Its `C` is an inverse ridge
+# strength.
 
 # %%
 fourier = tuned([RBFSampler(gamma=s**2 / 2, n_components=364, random_state=0) for s in scales])
@@ -165,10 +167,10 @@ accuracy.round(1).to_frame("test accuracy (%)")
 # %% [markdown]
 # On the same components, the photons are about seven points ahead of ridge alone, but under two
 # ahead of logistic regression. And any waves will do: photons and random Fourier features are
-# within a point of each other. One image is 0.2 points, and another test set would move each score
-# by about 0.7. Over [ten other splits](../docs/results.md) the two are level, and logistic
-# regression is four to five points behind. Given all the pixels, a linear model is within a point
-# of the photons, with no reservoir at all.
+# within a point of each other. One image is 0.2 points, and another test set would move the top
+# scores by about 0.7. Over [ten other splits](../docs/results.md) photons and Fourier features are
+# level. Logistic regression was lucky here: on average it is four to five points behind. Given all
+# the pixels, a linear model is within a point of the photons, with no reservoir at all.
 #
 # ## Accuracy against shots
 #
@@ -184,9 +186,9 @@ controls = accuracy[["random Fourier", "linear, logistic", "linear, ridge"]]
 plots.lines(by_shots.assign(**controls), "shots per image", "test accuracy (%)", log="x")
 
 # %% [markdown]
-# With 100 shots most of the 364 outcomes are never seen, and the photons do worse than no reservoir
-# at all. They match logistic regression at about 1,000 shots, and from 10,000 they are within two
-# points of the exact result. Random Fourier features need no shots.
+# With 100 shots an image misses most of the 364 outcomes, and the photons do worse than no
+# reservoir at all. They match logistic regression at about 1,000 shots, and from 10,000 they are
+# within two points of the exact result. Random Fourier features need no shots.
 #
 # Compare lesson 7, where a million shots still lost most of the valid time. A free run feeds on its
 # own errors. A label is right as long as the right output stays the largest.
@@ -274,9 +276,9 @@ exercises.verify("wave_features", solution)
 # %% [markdown]
 # **Step 2.** A classifier can label a new image only if its features resemble those of one that it
 # has seen. For two rows a distance $d$ apart, the waves have a correlation of
-# $\exp(-(\text{scale} \cdot d)^2 / 2)$. Find that between each of the `new` rows and the nearest of
-# the `known` rows, and return the mean. `cdist(new, known)` gives all the distances, with a row for
-# each new row.
+# $\exp(-(\text{scale} \cdot d)^2 / 2)$. Call that their **likeness**. Find it for each of the `new`
+# rows and the nearest of the `known` rows, and return the mean. `cdist(new, known)` gives all the
+# distances, with a row for each new row.
 
 
 # %%
@@ -318,8 +320,8 @@ def solution(on_validation, on_test):
 exercises.verify("reported_accuracy", solution)
 
 # %% [markdown]
-# Now repair the control, one thing at a time. All 64 components stand for the pixels: they are the
-# same images in other coordinates, with the same distances.
+# Now repair the control, one thing at a time. For the pixels we keep all 64 components: the same
+# images in other coordinates, with the same distances.
 
 
 # %%
@@ -359,15 +361,15 @@ if exercises.passed(wave_features, nearest_likeness, reported_accuracy):
 
 # %% [markdown]
 # Your waves are another random draw, so the first score differs a little from the draft's. Three
-# repairs close a gap of over 40 points, and none touched the photons. The lower panel shows the
-# main cause. Images lie further apart in 64 pixels than in 11 components, so at a scale of 1.4 a
-# new image is only half as like its nearest neighbour. That is the wallpaper of the moons again.
-# The pixels were not at fault: once tuned, the control does at least as well on them as the
-# photons.
+# repairs close a gap of over 40 points, and none touched the photons. The first repair gains most,
+# but the root of the trouble is the scale. Images lie further apart in 64 pixels than in 11
+# components. So at 1.4 rad, in the lower panel, a new image has a likeness of only about 0.35 to
+# its nearest neighbour, against 0.7. That is the wallpaper of the moons again. The pixels were not
+# at fault: once tuned, the control does at least as well on them as the photons.
 #
 # Now try tuning alone, with `control(100, 64, scales)`: how much of the gap is left? Then turn the
-# tables, and make the photons look bad: `tuned([qh.PhotonicReservoir(12, 3, 5.0)])` has no choice of
-# scale. What does it score?
+# tables, and make the photons look bad: give them one bad scale, with
+# `tuned([qh.PhotonicReservoir(12, 3, 5.0)]).score(X_test, y_test)`.
 
 # %% [markdown]
 # ## Recap

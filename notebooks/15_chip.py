@@ -34,7 +34,6 @@ import perceval as pcvl
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, exercises, explorers, plots
-from qorc_helpers.photonics.circuit_files import load_circuit, save_circuit
 
 plots.use_style()
 train, val, test = qh.split(qh.load_dataset("lorenz"), train=700, val=150)
@@ -45,11 +44,12 @@ design = qh.PhotonicReservoir(6, 3, input_scale=0.4, shots=SHOTS)
 # ## A forecast from counts
 #
 # A chip returns no probabilities. You send it phases, and it returns **counts**: how often each
-# outcome occurred. `qh.MeasuredReservoir` joins a design to a **device** that runs it. Its features
-# are each outcome's share of a row's counts.
+# outcome occurred. `qh.MeasuredReservoir` joins a **design**, the reservoir above, to a **device**
+# that runs it. Its features are each outcome's share of a row's counts.
 #
-# Our first device is lesson 7's Perceval computer, with imperfect photons and loss. Rows go to it in
-# batches, and each batch is one **job**. Chip time is money, so a fit first says what it will use.
+# Our first device is lesson 7's Perceval computer, with imperfect photons and loss. Rows go to it
+# in batches of 100, and each batch is one **job**. Chip time is money, so a fit first says what it
+# will use.
 
 # %%
 pcvl.random_seed(0)
@@ -58,9 +58,9 @@ computer.noise = pcvl.NoiseModel(indistinguishability=0.88, transmittance=0.8)
 model = qh.Forecaster(qh.MeasuredReservoir(design, computer)).fit(train, val)
 
 # %% [markdown]
-# That is each training and validation row that has a next row, once. These shots are Quandela's:
-# pulses in which a photon is detected. Those that lost a photon are paid for and then discarded,
-# since our design lists only outcomes with all three.
+# That is each training and validation row that has a next row, once. As in lesson 7, Perceval
+# counts a shot whenever at least one photon is detected. Shots that lost a photon are paid for and
+# then discarded, since our design lists only outcomes with all three.
 
 # %%
 pcvl.random_seed(1)
@@ -122,8 +122,8 @@ first_model = qh.Forecaster(chip).fit(train, val)
 #
 # ## Keep the counts
 #
-# All that was measured is one table: a fingerprint of the circuit, the number of the fit, the
-# phases, and a column for each outcome. Say that these were taken on a Monday.
+# All that was measured is one table: a code that identifies the circuit, the number of the fit, the
+# phases (`px0` to `px2`), and a column for each outcome. Say that these were taken on a Monday.
 
 # %%
 monday = chip.counts_table()
@@ -160,16 +160,16 @@ def valid(device, counts=None):
 
 # %% [markdown]
 # **Predict, then move the sliders.** On Monday the indistinguishability was 0.88. How much valid
-# time is left if it slips by about 1%, to 0.87? The second slider makes the three phase shifters
-# miss their settings, two upward and one downward. Differences of 0.3 or so are only scatter.
+# time is left if it slips by about 1%, to 0.87? The second slider makes each phase shifter miss its
+# setting by an **offset**. Valid times that differ by 0.3 or so are only scatter.
 
 # %% tags=["nbval-ignore-output"]
 explorers.drift.show()
 
 # %% [markdown]
-# About half. At 0.83 almost nothing is left. A phase offset of 0.03 rad, under two degrees, also
-# costs about half. Shot noise points another way at each step, but drift pushes every step the same
-# way, and the readout has never seen that push.
+# About half is left. At 0.83 almost nothing is left. A phase offset of 0.03 rad, under two degrees,
+# also costs about half. Shot noise points another way at each step, but drift pushes every step the
+# same way, and the readout has never seen that push.
 #
 # ## Two cures, and their cost
 #
@@ -197,8 +197,8 @@ plots.lines(cures, "indistinguishability today (0.88 on Monday)", plots.VALID_TI
 # million pulses per second that is about three minutes, and far longer with loss.
 # The varied counts cost no extra rows. They hold up within the range that they saw, and fade beyond.
 #
-# **Predict, then move the sliders.** The counts above had a spread of 0.03 each way. Does a readout
-# that ignores the source's drift also ignore a phase offset?
+# **Predict, then move the sliders.** The source above varied by 0.03 each way: that is the slider's
+# spread. Does a readout that ignores the source's drift also ignore a phase offset?
 
 # %% tags=["nbval-ignore-output"]
 explorers.wander.show()
@@ -224,14 +224,17 @@ rivals = {
 plots.scores(rivals)
 
 # %% [markdown]
-# A drift of 1% costs more than interference gained. And the classical features, which have neither
-# shots nor drift, last several times as long. Report such a control beside any result from a chip.
+# Distinguishable photons are within scatter of Monday's chip, so a drift of 1% costs more than
+# interference gained. The classical features, which have neither shots nor drift, last several
+# times as long. Report such a control beside any result from a chip.
 #
 # ## The chip that was built
 #
 # A real interferometer differs from its design, so laboratories **characterise** it: they measure
 # its matrix. A measured matrix is never exactly unitary. `unitaries=` takes the nearest unitary in
-# its place, provided that all singular values are within 0.05 of 1. It also takes Perceval circuits.
+# its place, provided that all singular values are within 0.05 of 1. It also takes Perceval
+# circuits. We mimic a measurement by rounding the first matrix to two decimals. How far off are the
+# probabilities?
 
 # %%
 rows = ((train - train.mean()) / train.std(ddof=0)).to_numpy()
@@ -249,14 +252,15 @@ print(f"Typical error of a probability: {misses.std():.4f}. Shot noise: {shot_no
 #
 # ## Keep and share a circuit
 #
-# A circuit trained as in lesson 8 is worth keeping. A pickle is a poor place for it: it opens only
-# in the same version of this package, and opening a stranger's can run any code. `save_circuit`
-# writes the settings and both matrices as plain numbers in JSON, which any language can read.
+# A circuit trained as in lesson 8 is worth keeping. Python's `pickle` is a poor way to store it:
+# the file opens only in the same version of this package, and opening a stranger's can run any
+# code. `qh.save_circuit` writes the settings and both matrices as plain numbers in JSON, which any
+# language can read.
 
 # %%
 trained = qh.train_circuit(design, train, n_steps=10)
 with TemporaryDirectory() as place:
-    shared = load_circuit(save_circuit(trained, Path(place, "trained.json"))).fit(rows)
+    shared = qh.load_circuit(qh.save_circuit(trained, Path(place, "trained.json"))).fit(rows)
 before, after = (each.without_shots().transform(rows) for each in (trained, shared))
 print("The same features, to the last bit:", np.array_equal(before, after))
 
@@ -287,7 +291,7 @@ def solution(n_rows, batch_size, n_steps, wait):
 exercises.verify("jobs_waiting", solution)
 
 # %% [markdown]
-# **2.** `np.linalg.svd` splits a matrix into a unitary, its **singular values**, and another
+# **2.** `np.linalg.svd` splits a square matrix into a unitary, its singular values, and another
 # unitary. The singular values say how much it stretches each direction, and a unitary's are all 1.
 # Return the nearest unitary to `matrix`: the same product, with the singular values set to 1.
 
@@ -316,9 +320,10 @@ exercises.verify("nearest_unitary", solution)
 # rows** again, and compare them with Monday's.
 #
 # **Step 1.** Has the chip drifted at all? `then` and `now` hold counts of the same rows, as (rows,
-# outcomes). Turn each row into shares of its own total $N$. Shot noise gives a share $p$ the
-# variance $p(1-p)/N$. Return the sum of the squared changes of all shares, divided by the sum of all
-# their variances on both days. Without drift that is about 1.
+# outcomes). Turn each row into shares of its own total $N$; `sum(axis=1, keepdims=True)` helps.
+# Shot noise gives a share $p$ the variance $p(1-p)/N$. Add up the squared changes of all shares.
+# Then add up all their variances, on both days. Return the first sum over the second. Without drift
+# that is about 1.
 
 
 # %%
@@ -391,8 +396,8 @@ exercises.verify("undo_shift", solution)
 # %%
 def check_up(device):
     reference = monday.sample(20, random_state=0)
-    then = reference.filter(like="|").to_numpy()
-    now = device(reference.filter(like="px").to_numpy())
+    then = reference.filter(like="|").to_numpy()  # the columns of counts
+    now = device(reference.filter(like="px").to_numpy())  # the same phases, today
     shift = mean_shift(then, now)
     return drift_alarm(then, now), lambda phases: undo_shift(device(phases), shift)
 
@@ -409,7 +414,7 @@ if exercises.passed(drift_alarm, mean_shift, undo_shift):
     plots.lines(cures | {"your 20 rows": mine}, "indistinguishability today", plots.VALID_TIME)
 
 # %% [markdown]
-# Partly. The alarm rings clearly at 0.87 already, and there your correction wins back much of what
+# Partly. At 0.87 the alarm already reads about 2, and there your correction wins back much of what
 # was lost, for a fortieth of the rows. After a large drift it falls far short of a refit, because
 # the true shift differs from row to row. So check often, correct small drifts, and refit after
 # large ones.

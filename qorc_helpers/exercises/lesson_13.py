@@ -126,6 +126,9 @@ EXERCISES = {
             "Nothing is fed back: keep each step's means for the next.": (
                 lambda means_of, x, weights, feedback: _loop(means_of, x, weights, 0 * feedback)
             ),
+            "Leave the resting means out of the result: one row for each input.": (
+                lambda means_of, x, w, feedback: _loop(means_of, np.append(0, x), w, feedback)
+            ),
             "Return the means themselves, not their change from rest.": (
                 lambda means_of, x, w, feedback: _loop(means_of, x, w, feedback) - means_of(0 * w)
             ),

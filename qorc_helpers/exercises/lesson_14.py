@@ -82,6 +82,10 @@ EXERCISES = {
             "That is a count. Divide by the number of images.": lambda o, y: len(y) * _share(o, y),
             "That is the share of wrong answers.": lambda *given: 1 - _share(*given),
             "Take the largest output, not the smallest.": lambda o, y: _share(-o, y),
+            "Find each row's winning column, with argmax(axis=1).": [
+                lambda o, y: np.mean(o.argmax() == y),
+                lambda o, y: np.mean(o.max(axis=1) == y),
+            ],
             "Signs count: a very negative output is a firm no.": lambda o, y: _share(abs(o), y),
         },
     ),
@@ -105,7 +109,10 @@ EXERCISES = {
                 lambda *given: _bell(_turns(*given).min(axis=0)).mean(),
                 lambda *given: _bell(_turns(*given).min()),
             ],
-            "Take the mean last, of the correlations and not of the distances.": (
+            "The nearest row has the smallest distance, and so the largest likeness.": (
+                lambda *given: _bell(_turns(*given).max(axis=1)).mean()
+            ),
+            "Take the mean last, of the likenesses and not of the distances.": (
                 lambda *given: _bell(_turns(*given).min(axis=1).mean())
             ),
             "Return one number, the mean.": lambda *given: _bell(_turns(*given).min(axis=1)),

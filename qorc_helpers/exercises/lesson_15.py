@@ -34,9 +34,17 @@ def _counts_and_shift(rng: Generator, size: int) -> tuple:
     return counts, numbers(rng, size + 2) / (10 * size + 20)
 
 
-def _variance(counts: np.ndarray) -> float:
+def _variances(counts: np.ndarray) -> np.ndarray:
     shares = _shares(counts)
-    return np.sum(shares * (1 - shares) / counts.sum(axis=1, keepdims=True))
+    return shares * (1 - shares) / counts.sum(axis=1, keepdims=True)
+
+
+def _variance(counts: np.ndarray) -> float:
+    return np.sum(_variances(counts))
+
+
+def _ratios(then: np.ndarray, now: np.ndarray) -> np.ndarray:
+    return (_shares(now) - _shares(then)) ** 2 / (_variances(then) + _variances(now))
 
 
 def _squared_change(then: np.ndarray, now: np.ndarray) -> float:
@@ -88,6 +96,10 @@ EXERCISES = {
                 lambda a, b: _squared_change(a, b) / (2 * _variance(a)),
                 lambda a, b: _squared_change(a, b) / (2 * _variance(b)),
             ],
+            "Add up the changes, add up the variances, and only then divide.": [
+                lambda a, b: _ratios(a, b).mean(),
+                lambda a, b: _ratios(a, b).sum(),
+            ],
             "Divide by what shot noise alone would give.": _squared_change,
         },
     ),
@@ -99,6 +111,10 @@ EXERCISES = {
                 lambda a, b: (_shares(a) - _shares(b)).mean(axis=0)
             ),
             "Turn the counts into shares first.": lambda a, b: (b - a).mean(axis=0),
+            "Divide each row by its own total, not by the whole table's.": [
+                lambda a, b: (b / b.sum() - a / a.sum()).sum(axis=0),
+                lambda a, b: (b / b.sum() - a / a.sum()).mean(axis=0),
+            ],
             "Average over the rows; do not add them up.": (
                 lambda a, b: (_shares(b) - _shares(a)).sum(axis=0)
             ),
@@ -110,6 +126,9 @@ EXERCISES = {
         {
             "A share cannot be negative. Raise those to 0.": lambda c, s: _shares(c) - s,
             "Take the shift away; do not add it.": lambda c, s: np.maximum(_shares(c) + s, 0),
+            "Divide each row by its own total, not by the whole table's.": (
+                lambda c, s: np.maximum(c / c.sum() - s, 0)
+            ),
             "The shift is in shares, so turn the counts into shares first.": (
                 lambda c, s: np.maximum(c - s, 0)
             ),

@@ -29,7 +29,9 @@ def _draw_echo(figure: Figure, gain: float, input_scale: float) -> None:
     plots.lines(distance, "step", "distance between their features", "y", right)
     right.set(ylim=(3e-16, 3), yticks=[1e-15, 1e-10, 1e-5, 1])
     right.minorticks_off()
-    figure.suptitle(f"Last distance over first: {distance.iloc[-1] / distance.iloc[0]:.2g}")
+    start, end = distance.iloc[[0, -1]]
+    ending = f"{end:.2g}" if end > 1e-15 else "only rounding"
+    figure.suptitle(f"Distance: {start:.2g} at the start, {ending} at the end")
 
 
 @cache

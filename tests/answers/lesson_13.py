@@ -76,6 +76,7 @@ ANSWERS = {
         [
             (lambda *given: by_phases(*given, centred=False), "Take the resting"),
             (lambda *given: in_place(*given, from_rest=False), "not zeros"),
+            (lambda f, u, w, back: [f(0 * w), *by_phases(f, u, w, back)], "one row for each"),
             (lambda f, inputs, weights, _: [f(u * weights) for u in inputs], "Nothing is fed"),
         ],
     ),

@@ -33,6 +33,8 @@ ANSWERS = {
         [
             (lambda outputs, labels: sum(outputs.argmax(1) == labels), "a count"),
             (lambda outputs, labels: np.mean(outputs.argmax(1) != labels), "wrong answers"),
+            (lambda outputs, labels: np.mean(np.argmax(outputs) == labels), "winning column"),
+            (lambda outputs, labels: np.mean(outputs.max(1) == labels), "winning column"),
         ],
     ),
     "wave_features": Answers(
@@ -55,6 +57,7 @@ ANSWERS = {
         [
             (lambda *given: likeness(*given).mean(), "only the nearest"),
             (lambda *given: likeness(*given).max(axis=0).mean(), "along axis 1"),
+            (lambda *given: likeness(*given).min(axis=1).mean(), "largest likeness"),
             (lambda a, b, s: np.exp(-((s * cdist(a, b).min(1).mean()) ** 2) / 2), "mean last"),
         ],
     ),

@@ -24,6 +24,11 @@ def alarm_row_by_row(then, now):
     return change / noise
 
 
+def mean_of_ratios(then, now):
+    variances = [shares(c) * (1 - shares(c)) / c.sum(1)[:, None] for c in (then, now)]
+    return np.mean((shares(then) - shares(now)) ** 2 / sum(variances))
+
+
 def alarm_from_means(then, now):
     variances = [shares(c) * (1 - shares(c)) / c.sum(1)[:, None] for c in (then, now)]
     return np.mean((shares(then) - shares(now)) ** 2) / np.mean(sum(variances))
@@ -54,6 +59,7 @@ ANSWERS = {
         [alarm_row_by_row, alarm_from_means],
         [
             (lambda a, b: ((shares(a) - shares(b)) ** 2).sum(), "shot noise alone"),
+            (mean_of_ratios, "only then divide"),
             (lambda a, b: alarm_row_by_row(a, b) ** 0.5, "should be"),
         ],
     ),
@@ -66,6 +72,7 @@ ANSWERS = {
         [
             (lambda a, b: b.mean(0) - a.mean(0), "shares first"),
             (lambda a, b: shares(a).mean(0) - shares(b).mean(0), "sign"),
+            (lambda a, b: b.sum(0) / b.sum() - a.sum(0) / a.sum(), "its own total"),
         ],
     ),
     "undo_shift": Answers(
@@ -74,6 +81,10 @@ ANSWERS = {
             lambda c, s: (shares(c) - s).clip(0),
             lambda c, s: np.where(shares(c) > s, shares(c) - s, 0),
         ],
-        [(lambda c, s: shares(c) - s, "negative"), (lambda c, s: abs(shares(c) - s), "should be")],
+        [
+            (lambda c, s: shares(c) - s, "negative"),
+            (lambda c, s: (c / c.sum() - s).clip(0), "its own total"),
+            (lambda c, s: abs(shares(c) - s), "should be"),
+        ],
     ),
 }

@@ -20,7 +20,7 @@ def test_the_pulse(lesson):
     assert plain.drop(3).max() < 1e-12 and echo.loc[4:8].min() > 0.2 and echo[24] < 0.02
 
 
-@says("which random interferometers do not", "each mode's brightness follows its own phase")
+@says("Random interferometers hide some patterns", "each mode's mean mainly follows its own phase")
 def test_phase_contrast_shows_every_pattern(lesson):
     def slopes(circuit):
         counts = np.array(circuit.outcomes_)
@@ -34,7 +34,7 @@ def test_phase_contrast_shows_every_pattern(lesson):
 
 
 @says(
-    "With a weak input the distance shrinks by the gain at each step, so the border is at 1.",
+    "With a weak input the distance is multiplied by the gain at each step, so the border is at 1.",
     "At 1.5 the runs part for good",
     "A strong input moves the border up: at 0.5 rad the runs meet even at a gain of 1.1.",
 )
@@ -97,7 +97,7 @@ def test_the_memory_is_classical(lesson):
     np.testing.assert_allclose(means(None), means(unlike), atol=1e-12)
 
 
-@says("Memory is best from 0.03 to 0.1 rad, where there is hardly any cube.", "squares and cubes")
+@says("Memory is best from 0.03 to 0.1 rad, where there is hardly any cube.", "squares, then cubes")
 def test_the_trade(lesson):
     memory, square, cube = (column for _, column in lesson.trade.items())
     assert set(memory.nlargest(2).index) == {0.03, 0.1} and cube.loc[:0.1].max() < 0.3
@@ -110,7 +110,8 @@ def test_the_trade(lesson):
     "it has 78 features",
     "A classical network of 78 does as well as our loop, and with three features our loop loses.",
     "the best gain is 0.45 to 0.6, and the best input about a hundred times stronger",
-    "At 10,000 shots a step the lead is gone, and it takes over a million to beat a plain cubic.",
+    "At 10,000 shots a step the loop loses to the memristor",
+    "it takes over a million to beat a plain cubic",
 )
 def test_the_memristor_task(lesson):
     few, million, many, exact, network, cubic, three, memristor = lesson.ladder.values()
@@ -143,7 +144,7 @@ def test_the_lab(lesson):
     assert ring[:7].max() < 0.9 and ring[7:14].min() > 0.1 and 6.5 < ring.sum() < 7.5
 
 
-@says("Now change `0.01` to `1`", "at a gain of 1.5")
+@says("in `entry` from `0.01` to `1`", "gain from `0.9` to `1.5`")
 def test_a_student_changes_numbers():
     edits = {
         "0.01 * np.eye": "1 * np.eye",

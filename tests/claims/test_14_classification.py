@@ -59,7 +59,7 @@ def test_the_control_is_fair(lesson):
 @says(
     "about seven points ahead of ridge alone, but under two ahead of logistic regression",
     "within a point of each other",
-    "another test set would move each score by about 0.7",
+    "another test set would move the top scores by about 0.7",
     "a linear model is within a point of the photons",
 )
 def test_the_controls(lesson):
@@ -70,7 +70,7 @@ def test_the_controls(lesson):
 
 
 @says(
-    "With 100 shots most of the 364 outcomes are never seen, and the photons do worse than no",
+    "With 100 shots an image misses most of the 364 outcomes, and the photons do worse than no",
     "They match logistic regression at about 1,000 shots",
     "from 10,000 they are within two points of the exact result",
 )
@@ -100,18 +100,23 @@ def test_the_draft(lesson):
 @says(
     "Three repairs close a gap of over 40 points",
     "Images lie further apart in 64 pixels than in 11 components",
-    "only half as like its nearest neighbour",
+    "The first repair gains most",
+    "a likeness of only about 0.35 to its nearest neighbour, against 0.7",
     "once tuned, the control does at least as well on them as the photons",
 )
 def test_the_lab(lesson):
     *ladder, photons, on_pixels = lesson.repairs.values()
     assert ladder == sorted(ladder) and ladder[0] + 40 < photons < ladder[-1] + 0.5
     assert on_pixels >= photons
-    pixels, components = lesson.likeness.loc[1.4]
-    assert pixels / components == pytest.approx(0.5, abs=0.05)
+    assert np.diff(ladder).argmax() == 0
+    np.testing.assert_allclose(lesson.likeness.loc[1.4], [0.35, 0.7], atol=0.02)
 
 
-@says("`control(100, 64, scales)`", "`tuned([qh.PhotonicReservoir(12, 3, 5.0)])`")
+@says(
+    "the root of the trouble is the scale",
+    "`control(100, 64, scales)`",
+    "tuned([qh.PhotonicReservoir(12, 3, 5.0)])",
+)
 def test_what_the_lab_leaves_to_try(lesson):
     assert lesson.control(100, 64, lesson.scales) > 95
     untuned = lesson.tuned([qh.PhotonicReservoir(12, 3, 5.0)])

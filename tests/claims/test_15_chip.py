@@ -14,8 +14,9 @@ def valid_time(figure):
 
 
 @says(
+    "in batches of 100",
     "That is each training and validation row that has a next row, once.",
-    "Those that lost a photon are paid for and then discarded",
+    "Shots that lost a photon are paid for and then discarded",
     "The single steps took two jobs. The free run took 150",
 )
 def test_the_bill(lesson):
@@ -44,7 +45,7 @@ def test_resuming_and_fitting_later(lesson):
 
 
 @says(
-    "About half. At 0.83 almost nothing is left.",
+    "About half is left. At 0.83 almost nothing is left.",
     "A phase offset of 0.03 rad, under two degrees, also costs about half.",
     "A drift of 1% can halve the valid time.",
 )
@@ -80,13 +81,14 @@ def test_varied_counts_do_not_cure_another_flaw():
 
 @says(
     "as many as the chip's 56",
-    "A drift of 1% costs more than interference gained.",
+    "Distinguishable photons are within scatter of Monday's chip",
+    "a drift of 1% costs more than interference gained",
     "last several times as long",
 )
 def test_the_controls(lesson):
     monday, drifted, unlike, fourier = (times.median() for times in lesson.rivals.values())
     assert lesson.fourier.features_.n_components == len(lesson.model.features_.outcomes_) == 56
-    assert drifted < unlike < monday + 0.2
+    assert drifted < unlike < monday + 0.2 and monday - unlike < 0.4
     assert fourier > 3 * monday
 
 
@@ -107,11 +109,11 @@ def test_the_trained_circuit_comes_back(lesson):
 
 @says(
     "Without drift that is about 1.",
-    "The alarm rings clearly at 0.87 already, and there your correction wins back much of what",
+    "At 0.87 the alarm already reads about 2, and there your correction wins back much of what",
     "After a large drift it falls far short of a refit",
 )
 def test_the_lab(lesson):
-    assert 0.8 < lesson.alarms[0.88] < 1.2 and lesson.alarms[0.87] > 1.7
+    assert 0.8 < lesson.alarms[0.88] < 1.2 and 1.7 < lesson.alarms[0.87] < 2.5
     stale, refitted = lesson.cures["Monday's counts"], lesson.cures["measured again"]
     assert lesson.mine[0.87] - stale[0.87] > 0.4 * (stale[0.88] - stale[0.87])
     assert lesson.mine[0.78] < 0.6 * refitted[0.78]
