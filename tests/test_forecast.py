@@ -116,6 +116,19 @@ def test_the_band_holds_its_share_of_random_walks_and_widens(level, least, most)
     assert least < np.mean(covered) < most
 
 
+def test_the_band_of_rare_counts_holds_zero():
+    counts = np.random.default_rng(5).poisson(0.3, (12, 40))
+    for series in counts:
+        lower = qh.forecast(series, 30).lower[0]
+        assert not lower.between(0, 0.5, inclusive="neither").any()
+
+
+def test_a_gain_on_a_few_rows_of_noise_is_not_credited_to_the_photons():
+    verdicts = [qh.forecast(noise(18, seed), 12).verdict for seed in range(15)]
+    gains = [words for words in verdicts if "photons cut" in words]
+    assert gains and all("may be luck" in words for words in gains)
+
+
 def test_an_untested_band_goes_on_widening_and_says_so():
     result = qh.forecast(noise(40).cumsum() - 20, 200)
     width = np.ravel(result.upper - result.lower)

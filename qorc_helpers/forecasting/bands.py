@@ -40,6 +40,8 @@ def banded(
         least, most = np.minimum(path, history.min()), np.maximum(path, history.max())
         lower[n_good:], upper[n_good:] = -np.inf, np.inf
         lower, upper = lower.clip(least - slack), upper.clip(max=most + slack)
+    if history.min() == 0 and (history % 1 == 0).all():  # counts: an edge at 0.01 would shut out 0
+        lower[lower < 0.5] = 0
     return np.clip([path, lower, upper], 0 if history.min() >= 0 else -np.inf, None)
 
 

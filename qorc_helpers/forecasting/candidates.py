@@ -16,6 +16,7 @@ SEASONAL = ("seasonal reservoir", "seasonal model without photons")
 ORDINARY = ("reservoir", "linear model without photons")
 FEWEST_ROWS, FEWEST_TUNED = 60, 200  # for an ordinary reservoir, and for tuning it
 TUNED_ROWS = 850, 2400  # `tune` is slow, so past the first it gets a part, up to the second
+ENOUGH_TRIALS = 30  # with fewer, the photons often win by a tenth even on pure noise
 
 
 def candidates(known: pd.DataFrame, periods: tuple[int, ...]) -> dict[str, Forecaster]:
@@ -57,7 +58,7 @@ def _varies(rows: pd.DataFrame) -> bool:
 def seasons_found(periods: tuple[int, ...]) -> str:
     if not periods:
         return " No season was found; one must repeat at least twice to show."
-    return f" The series repeats every {' and '.join(map(str, sorted(periods)))} rows."
+    return f" The series seems to repeat every {' and '.join(map(str, sorted(periods)))} rows."
 
 
 def verdict(chosen: str, scores: pd.Series, n_origins: int, n_tested: int) -> str:
@@ -65,7 +66,7 @@ def verdict(chosen: str, scores: pd.Series, n_origins: int, n_tested: int) -> st
     words = f"This forecast comes from the {chosen}. "
     trial = f"In {n_origins} trial forecasts of up to {n_tested} rows"
     if scores[chosen] > scores.min():
-        words += f"{trial} the {scores.idxmin()} had a smaller error, but is riskier here. "
+        words += f"{trial} the {scores.idxmin()} had a smaller error, but that lead may not last. "
     else:
         words += f"{trial} no model had a smaller error. "
 
@@ -73,6 +74,7 @@ def verdict(chosen: str, scores: pd.Series, n_origins: int, n_tested: int) -> st
     ratio = scores[photons] / scores[twin]
     if ratio < 0.9:
         gain = "over 99%" if ratio < 0.01 else f"{1 - ratio:.0%}"
-        return words + f"The photons cut the error of the {twin} by {gain}."
+        caution = ", but in so few trials that may be luck" if n_origins < ENOUGH_TRIALS else ""
+        return words + f"The photons cut the error of the {twin} by {gain}{caution}."
     comparison = "better than" if ratio > 1.1 else "about as well as"
     return words + f"The photons added nothing clear: the {twin} did {comparison} the {photons}."
