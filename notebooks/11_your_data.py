@@ -26,6 +26,7 @@ import warnings
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import qorc_helpers as qh
 from qorc_helpers import baselines, exercises, explorers, plots, widgets
@@ -55,7 +56,7 @@ plots.lines(by_window, "window (rows of the laser)", "best validation score (z-s
 
 # %% [markdown]
 # A window of 8 to 12 rows does best: it holds a whole pulse. `search_` is the table of everything
-# tried, best first. Its score joins the one-step MSE and the MSE of free runs.
+# tried, best first. Its score joins the one-step MSE and the MSE of free runs, so lower is better.
 #
 # A score means little alone. `baselines.compare` sets it beside persistence and a tuned linear
 # model, on the test rows.
@@ -67,9 +68,8 @@ print("The laser:", baselines.verdict(laser_scores))
 
 # %% [markdown]
 # On real, nonlinear data the reservoir has less than a tenth of the linear model's error. As lesson
-# 6 showed, the credit goes to nonlinear features, not to photons. The verdict counts a gain only if
-# it is over a tenth and larger than the scatter of the test rows, so a short series needs a clear
-# one.
+# 6 showed, the credit goes to nonlinear features, not to photons. The printed *verdict* counts a
+# gain only if it is over 10% and too large to be the luck of these test rows.
 #
 # **Predict, then move the slider.** Which fails first as we look further ahead: the steady pulses,
 # or the collapse?
@@ -86,7 +86,7 @@ explorers.steps_ahead.show(model=laser_model, test=laser_test)
 # ## A short series that grows
 #
 # Most real series are less kind than the laser: short, noisy, and with a trend and seasons. Here
-# are 14 years of *simulated* monthly sales. We hide the last two.
+# are 14 years of *simulated* monthly sales. We hide the last two years.
 
 # %%
 months = np.arange(168)
@@ -107,12 +107,13 @@ past, hidden = sales.iloc[:-24], sales.iloc[-24:]
 
 # %%
 outlook = qh.forecast(past, n_steps=24, level=0.9)
-plots.forecast(past, outlook, truth=hidden, title="simulated sales", unit="items")
+plots.forecast(past.iloc[-48:], outlook, truth=hidden, title="simulated sales", unit="items")
 
 # %% [markdown]
-# The forecast keeps the growth and the yearly wave. The shaded *band* is meant to hold 90% of the
-# true values. It comes from the trial forecasts: its width 12 months ahead follows from how far
-# they missed 12 months ahead. Later months were missed by more, so it widens.
+# Left of the grey line are the last four known years. The forecast keeps the growth and the yearly
+# wave. The shaded *band* is meant to hold 90% of the true values. Its width 12 months ahead follows
+# from how far the trial forecasts missed 12 months ahead. Later months were missed by more, so it
+# widens.
 #
 # Here it holds most of the hidden months. But neighbouring months miss together, so the 90% is an
 # average over many series. Try other seeds: now and then the truth leaves the band for months. And
@@ -133,6 +134,7 @@ print("Simulated sales:", outlook.verdict)
 # ## Your file
 #
 # You need a CSV file with one row per time step, evenly spaced, and one to ten columns of numbers.
+# A forecast takes at least 12 rows, and the lab 30.
 # **Upload** it with the button, or give its **path**, as in `FilePicker("mine.csv")`. The latest
 # wins, and the line under the button names it. Choose columns in the list (Ctrl-click or Cmd-click
 # for several).
@@ -150,8 +152,7 @@ picker = widgets.FilePicker()
 picker
 
 # %% [markdown]
-# Run the next cell after each choice. It does the whole job inside one function, so if a step
-# fails, no variable is left holding another file's forecast.
+# Run the next cell after each choice. `n_steps` is the number of rows to forecast.
 
 
 # %% tags=["nbval-ignore-output"]
@@ -304,13 +305,13 @@ def solution(errors, simple_errors):
 exercises.verify("skill_with_error", solution)
 
 # %% [markdown]
-# The rival is a linear model with the same window and the same safety net.
+# The rival is the same model without the circuit, so it is linear. It gets the same safety net.
 
 
 # %%
 def draw_skill(ax, reservoir, train, val, test):
-    linear = qh.Forecaster("passthrough", window=reservoir.window).fit(train, val)
-    aheads = [k for k in [1, 2, 5, 10, 20, 40] if k == 1 or reservoir.window + k < len(test) / 2]
+    linear = clone(reservoir).set_params(features="passthrough").fit(train, val)
+    aheads = [k for k in [1, 2, 5, 10, 20, 40] if k == 1 or reservoir.window_ + k < len(test) / 2]
     known, truth, skills = train.to_numpy(), test.to_numpy(), []
     for k in aheads:
         with warnings.catch_warnings(action="ignore"):  # the net catches what diverges
@@ -344,8 +345,11 @@ if exercises.passed(safety_net, row_errors, skill_with_error):
 # half of it is left at 40 rows ahead. For the example weather it is near zero up to 10 rows.
 #
 # Two cautions. Neighbouring rows' errors are alike, so the bars are too short, the more so further
-# ahead: distrust a small gain there, such as the weather's at 40 rows. And a series with a trend
-# rightly leaves its training range, so the net harms it.
+# ahead: distrust a small gain there, such as the weather's at 20 and 40 rows. And a series with a
+# trend rightly leaves its training range, so the net harms it.
+#
+# Your file may show skill here although its verdict said that the photons added nothing. That
+# verdict compared seasonal models, and `qh.tune` does not always pick one.
 
 # %% [markdown]
 # ## Recap

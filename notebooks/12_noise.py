@@ -50,13 +50,13 @@ for ax, name in zip(plt.gcf().axes, test, strict=True):
     ax.plot(test[name].iloc[:200], ".", color="grey", markersize=4)
 
 # %% [markdown]
-# The measured rows, the grey dots, hardly leave the truth. Yet the model that ran for 25 Lyapunov
-# times is soon lost. There are two causes: wrong weights, and a wrong start.
+# The measured rows, the grey dots, hardly leave the truth. Yet the model, which lasts 25 Lyapunov
+# times on clean rows, is soon lost. There are two causes: wrong weights, and a wrong start.
 #
 # ## Noisy inputs bias the weights
 #
-# Take the simplest regression: a line of slope 1. Add noise to its targets or to its inputs, and
-# fit it on more and more rows.
+# Take the simplest regression: a line of slope 1. Its inputs have a standard deviation of 1. Add
+# noise of 0.5 to its targets or to its inputs, and fit it on more and more rows.
 
 # %%
 x, error = np.random.default_rng(0).normal(0, [[1], [0.5]], (2, 100_000))
@@ -72,7 +72,7 @@ plots.lines(fitted_slopes, "training rows", "fitted slope (the truth is 1)", log
 # stay put, so the best line is flatter. If the clean inputs have a standard deviation $s$ and the
 # noise one of $\sigma$, the slope shrinks by the factor
 #
-# $$\frac{s^2}{s^2 + \sigma^2}.$$
+# $$\frac{s^2}{s^2 + \sigma^2} = \frac{1}{1 + 0.5^2} = 0.8.$$
 #
 # A forecaster's inputs are measured rows, and a free run applies that factor at every step. Watch a
 # linear model forecast a point that goes round a circle, measured with 20% noise.
@@ -95,14 +95,14 @@ plots.series(circle.iloc[1000:, :1], {"plain regression": fading}, time_unit="st
 # filter** keeps a best guess of the state and its **doubt**, the variance of that guess. At each
 # row it does two things.
 #
-# 1. **Predict.** The model moves the guess one step. The doubt is stretched with it, and grows by
-#    the square of the **slack**, the error that we allow the model in a step.
+# 1. **Predict.** The model moves the guess one step. Where the step magnifies errors, it magnifies
+#    the doubt. We also add the square of the **slack**, the error that we allow the model in a step.
 # 2. **Correct.** The guess moves towards the new row, by the share
 #    $\text{doubt} / (\text{doubt} + \sigma^2)$, the **gain**. The doubt shrinks by that share.
 #
 # You will build one in the lab. First give it the best model there is, the Lorenz equations
-# themselves. `sensors.valid_times` starts from measured rows and scores against the clean ones;
-# with a `history` of one row there is nothing to filter.
+# themselves. `sensors.valid_times` starts from measured rows and scores against the clean ones.
+# The filter reads `history` rows before each start; a single row is just a noisy start.
 
 
 # %%
@@ -123,7 +123,7 @@ plots.scores(limits)
 #
 # Good weights need clean states, and a filter needs good weights to find them. `FilterReadout`
 # solves for both at once. It looks for states that lie close to the measured rows *and* follow the
-# model, and in up to six rounds it allows the model less and less slack. Nobody tells it the noise:
+# model, and round by round it allows the model less slack. Nobody tells it the noise:
 # it estimates that too. Its `predict` and `rollout` filter the rows that you give them.
 
 # %%
@@ -183,9 +183,9 @@ for name, features in qh.progress(classical.items()):
 plots.scores(rivals | {"true equations": limits["true equations, filtered start"]})
 
 # %% [markdown]
-# All four tie. The gain comes from how the noise is treated, and no choice of features can add much
+# All four tie. What counts is how the noise is treated, and no choice of features can add much
 # to a model that is level with the true equations. The [results](../docs/results.md) try six other
-# flows. On two of them, photons and classical features both stay short of that limit.
+# systems. On two of them, photons and classical features both stay short of that limit.
 #
 # ## The band
 #
@@ -206,7 +206,7 @@ plots.forecast(val.iloc[-60:], result, truth.iloc[:250])
 # ## One wrong row
 #
 # A **glitch** is the opposite of steady noise: one value is far off, and the rest are exact. Add 5
-# to a single x among 1,400 clean training rows.
+# to x in row 700 of 1,400 clean training rows.
 
 # %%
 exact_train, exact_val, exact_test = qh.split(qh.load_dataset("lorenz"), train=1400, val=300)
@@ -224,9 +224,9 @@ plots.scores(glitch_times)
 
 # %% [markdown]
 # One value in 4,200 takes the valid time from over 25 to about 3. Least squares bends all the
-# weights to shrink one huge miss. `GlitchReadout` leaves out the examples around such a miss, fits
-# again, and gets it all back. It also drops the first two: the first row is never a target, so a
-# glitch there would not show. `qh.tune` tries this readout too.
+# weights to shrink one huge miss. `GlitchReadout` leaves out the examples (a row and its successor)
+# around such a miss, fits again, and gets it all back. It also drops the first two: the first row
+# is never a target, so a glitch there would not show. `qh.tune` tries this readout too.
 #
 # ## Warm-ups
 #
@@ -277,11 +277,13 @@ exercises.verify("blend", solution)
 #
 # The state has three values, so the doubt becomes a 3 by 3 **covariance matrix** $P$: variances on
 # its diagonal, and beside it how the errors go together. The model's step is curved, so we carry
-# the doubt along its local slopes. That makes this an **extended** Kalman filter.
+# the doubt along its local slopes. That makes this an **extended** Kalman filter. The checks try
+# states of other sizes too, so write `len(state)` or `len(doubt)` in place of 3.
 #
 # **Step 1.** `step` takes a 2-D array of states, one per row, and returns the next states. Return
 # the matrix $J$ of its slopes at `state`, a 1-D array: `J[i, j]` is the change of output `i` per
-# change of value `j`. Nudge each value in turn by `1e-6`.
+# change of value `j`. Nudge each value in turn by `1e-6`. To step a single state, write
+# `step(np.array([state]))[0]`.
 
 
 # %%
@@ -325,8 +327,8 @@ exercises.verify("carry_doubt", solution)
 
 # %% [markdown]
 # **Step 3.** Correct, as in the second warm-up. The gain is now the matrix
-# $K = P\,(P + \sigma^2 I)^{-1}$, where $\sigma$ is `noise`. Return the new state, moved by $K$ times
-# its distance to `row`, and the new doubt, $P - K P$.
+# $K = P\,(P + \sigma^2 I)^{-1}$, where $\sigma$ is `noise`. Return the new state,
+# $\text{state} + K\,(\text{row} - \text{state})$, and the new doubt, $P - K P$.
 
 
 # %%
@@ -395,7 +397,7 @@ def filter_table(rows):
 
 # %%
 if exercises.passed(step_slopes, carry_doubt, correct_state, filter_rows):
-    past = {"measured": test.iloc[start - 100 : start]}
+    past = {"measured": test.iloc[:start].tail(100)}
     past["your filter"] = filter_table(past["measured"])
     misses, my_runs = pd.DataFrame(), {}
     for name, rows in past.items():
@@ -407,10 +409,13 @@ if exercises.passed(step_slopes, carry_doubt, correct_state, filter_rows):
     plots.series(truth.iloc[start : start + 200, :1], my_runs, axes=bottom)
 
 # %% [markdown]
-# Above: your filter begins at a measured row, and ends up several times closer to the truth than
-# the sensor is. Below: the same model, run from the last measured row and from your last state.
-# Yours stays with the truth for longer. Try other values of `start`: the filter wins at most of
-# them, but not at each. Then set `slack` to `level`. Why does the error of the state grow?
+# Above: your filter begins at a measured row, and is soon, on average, several times closer to the
+# truth than the sensor is.
+#
+# Below: the same model, run from the last measured row and from your last state.
+# Yours stays with the truth for longer. Try other values of `start`, from 100 to 3,000, and run both
+# cells again: the filter wins at most of them, but not at each. Then set `slack` to `level`. Why
+# does the error of the state grow? Think of what a large doubt does to the gain.
 
 # %% [markdown]
 # ## Recap

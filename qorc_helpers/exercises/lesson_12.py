@@ -1,6 +1,7 @@
 """Lesson 12: the bias of regression, and an extended Kalman filter."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -82,8 +83,10 @@ def _to_filter(rng: Generator, size: int) -> tuple:
     return _predict, _correct, rows, _positive(rng, size)
 
 
-def _filter(predict: Callable, correct: Callable, rows: np.ndarray, noise: float) -> np.ndarray:
-    states, doubt = [rows[0]], noise**2 * np.eye(rows.shape[1])
+def _filter(
+    predict: Callable, correct: Callable, rows: np.ndarray, noise: float, power: int = 2
+) -> np.ndarray:
+    states, doubt = [rows[0]], noise**power * np.eye(rows.shape[1])
     for row in rows[1:]:
         state, doubt = correct(*predict(states[-1], doubt), row, noise)
         states.append(state)
@@ -145,6 +148,11 @@ EXERCISES = {
             "slack is a standard deviation. Square it to get a variance.": (
                 lambda doubt, slopes, slack: _carry(doubt, slopes, slack**0.5)
             ),
+            "* multiplies entry by entry. Multiply matrices with @.": (
+                lambda doubt, slopes, slack: (
+                    slopes * doubt * slopes.T + _carry(doubt, 0 * slopes, slack)
+                )
+            ),
             "The slack is missing.": lambda doubt, slopes, slack: _carry(doubt, slopes, 0),
         },
     ),
@@ -158,15 +166,19 @@ EXERCISES = {
                     state, doubt, row, doubt / (doubt + noise**2 * np.eye(len(doubt)))
                 )
             ),
+            "That moves away from the row. Use row - state.": (
+                lambda state, doubt, row, noise: _correct(state, doubt, 2 * state - row, noise)
+            ),
             "The row has taught you something, so the doubt must shrink too.": (
                 lambda state, doubt, row, noise: (_correct(state, doubt, row, noise)[0], doubt)
             ),
         },
     ),
     "filter_rows": Exercise(
-        _filter,
+        lambda predict, correct, rows, noise: _filter(predict, correct, rows, noise),
         _to_filter,
         {
+            "The first doubt is a variance: square the noise.": partial(_filter, power=1),
             "The first state is missing: it is rows[0] itself.": lambda *given: _filter(*given)[1:],
             "rows[0] is the start. Go on from rows[1].": (
                 lambda predict, correct, rows, noise: _filter(

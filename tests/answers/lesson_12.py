@@ -86,7 +86,7 @@ ANSWERS = {
         [
             (lambda d, j, s: j.T @ d @ j + s**2 * np.eye(len(d)), "on the right"),
             (lambda d, j, s: j @ d @ j.T + s**2, "diagonal only"),
-            (lambda d, j, s: j * d * j.T + s**2 * np.eye(len(d)), "should be"),
+            (lambda d, j, s: j * d * j.T + s**2 * np.eye(len(d)), "entry by entry"),
         ],
     ),
     "correct_state": Answers(
@@ -96,6 +96,7 @@ ANSWERS = {
             (by_entries, "entry by entry"),
             (lambda x, d, row, n: by_solving(x, d, row, np.sqrt(n)), "Square it"),
             (lambda x, d, row, n: (by_solving(x, d, row, n)[0], d), "must shrink"),
+            (lambda x, d, row, n: by_solving(x, d, x + (x - row), n), "away from the row"),
         ],
     ),
     "filter_rows": Answers(
@@ -104,6 +105,10 @@ ANSWERS = {
         [
             (lambda *given: in_place(*given)[1:], "first state"),
             (lambda p, *rest: in_place(lambda x, d: (x, d), *rest), "Predict before"),
+            (
+                lambda p, c, rows, n: in_place(p, lambda *given: c(*given[:3], n), rows, n**0.5),
+                "square the noise",
+            ),
             (lambda p, c, rows, n: rows, "should be"),
         ],
     ),

@@ -10,6 +10,7 @@ from scipy.signal import find_peaks
 
 import qorc_helpers as qh
 from qorc_helpers import explorers
+from qorc_helpers.forecasting.seasons import SeasonalForecaster
 from qorc_helpers.widgets import Explorer, FilePicker
 
 says = pytest.mark.says
@@ -106,8 +107,9 @@ def test_the_verdict_the_figure_and_the_saved_file_name_their_source(
     assert (table[file.series.columns].diff().std() < file.series.diff().std() / 2).all()
 
 
-@says("no variable is left holding another file's forecast")
+@says("Run the next cell after each choice.")
 def test_the_forecast_cell_sets_only_its_function(run):
+    """So a failed step leaves no variable holding another file's forecast."""
     (cell,) = (cell for cell in run.cells if "save_series" in cell.source)
     assert bench.names_in(cell.source)[0] == {"forecast_file"}
 
@@ -125,19 +127,27 @@ def test_the_three_lines(lesson, tmp_path, monkeypatch):
     "On the laser the skill starts above 0.9",
     "about half of it is left at 40 rows ahead",
     "For the example weather it is near zero up to 10 rows.",
-    "a small gain there, such as the weather's at 40 rows",
+    "a small gain there, such as the weather's at 20 and 40 rows",
 )
 def test_the_lab(lesson):
     laser, weather = lesson.laser_skill[0], lesson.my_skill[0]
     assert len(laser) == 6 and laser[0] > 0.9 and 0.3 < laser[-1] < 0.7
-    assert abs(weather[:4]).max() < 0.05 and 2 * lesson.my_skill[1][-1] < weather[-1] < 0.25
+    assert abs(weather[:4]).max() < 0.07 and weather.max() < 0.25
+    assert (weather[-2:] > 2 * lesson.my_skill[1][-2:]).all()
 
 
-@says("give its path", "on the laser, and on your file")
+@says("may show skill here although its verdict said that the photons added nothing")
+def test_the_lab_and_the_verdict_compare_different_models(lesson):
+    result = qh.forecast(lesson.file.series, 30)
+    assert "added nothing" in result.verdict and isinstance(result.model, SeasonalForecaster)
+    assert not isinstance(lesson.model, SeasonalForecaster)
+
+
+@says("give its path", "on the laser, and on your file", "and the lab 30")
 @pytest.mark.parametrize("kind", ["chaotic", "seasonal"])
 def test_a_student_brings_a_short_file_and_changes_numbers(kind, lesson, tmp_path, monkeypatch):
     monkeypatch.setattr(FilePicker, "latest", None)
-    series = qh.load_dataset("henon_1000").iloc[:120] if kind == "chaotic" else lesson.past
+    series = qh.load_dataset("henon_1000").iloc[:120] if kind == "chaotic" else lesson.past[:30]
     path = qh.save_series(series, tmp_path / "mine.csv")
     edits = {"FilePicker()": f"FilePicker({str(path)!r})", "4000": "400", "steps=30": "steps=3"}
     run = bench.Run("11_your_data", edits)

@@ -102,7 +102,7 @@ def test_the_glitch(lesson):
 
 
 @says(
-    "ends up several times closer to the truth than the sensor is",
+    "on average, several times closer to the truth than the sensor is",
     "Yours stays with the truth for longer.",
     "the filter wins at most of them, but not at each",
 )
@@ -128,6 +128,7 @@ def test_the_labs_filter_is_the_packages(lesson):
 @says("Then set `slack` to `level`. Why does the error of the state grow?")
 def test_a_student_changes_numbers():
     edits = {"level = 0.05": "level = 0.02", "0.01 * level": "level", "+= 5": "+= 0.5"}
+    edits["level, 800"] = "level, 90"  # fewer rows before the start than the filter likes
     run = bench.Run("12_noise", edits)
     measured, filtered = run.variables["misses"].iloc[50:].mean()
     assert run.shown[-1].figures and measured / 2 < filtered < measured
