@@ -47,9 +47,9 @@ def chip(**settings):
 # %% [markdown]
 # ## Shots
 #
-# One run of the chip, a shot, gives one outcome. We estimate each probability by counting, as one
-# would for a die. The error of that estimate is **shot noise**. In this lesson every pulse of the
-# source is a shot, even if all its photons are lost. Quandela counts differently, as we shall see.
+# One run of the chip, a **shot**, starts with a pulse of photons from the source and gives one
+# outcome. We estimate each probability by counting, as one would for a die. The error of that
+# estimate is **shot noise**. Every pulse counts as a shot here, even if all its photons are lost.
 
 # %%
 p = chip().fit_transform(scaled[:1])[0]  # the exact probabilities of one row
@@ -59,8 +59,8 @@ miss = [np.std(rng.multinomial(shots, p, size=100) / shots - p) for shots in bud
 plots.lines(pd.Series(miss, budgets), "shots", "typical error of a probability", log="xy")
 
 # %% [markdown]
-# One more digit costs a hundred times the shots. A digit is worth 2.3 Lyapunov times, so ten times
-# the shots can buy little more than one.
+# One more digit costs a hundred times the shots. A digit is worth 2.3 Lyapunov times. So ten times
+# the shots buy half a digit: at best, little more than one Lyapunov time.
 #
 # ## A readout that expects the noise
 #
@@ -70,7 +70,9 @@ plots.lines(pd.Series(miss, budgets), "shots", "typical error of a probability",
 # $$C = \frac{\operatorname{diag}(p) - p\,p^\top}{\text{shots}}$$
 #
 # is the **covariance** of the estimates: how they scatter, alone and together. So we put that term
-# into the loss, in place of ridge's $\alpha |w|^2$. By hand, for the change of x at 10,000 shots:
+# into the loss, in place of ridge's $\alpha |w|^2$. Each row has its own $p$, so we average $C$
+# over the rows. As with ridge, one linear solve then gives the best weights, `aware`. The `naive`
+# weights ignore the noise. Here both predict the change of x from 10,000 shots.
 
 # %%
 P, change = chip().fit_transform(scaled[:-1]), np.diff(scaled[:, 0])
@@ -110,8 +112,8 @@ plt.show()
 # times. The grey line is this small circuit with exact probabilities, about 7.
 #
 # **Predict, then move the sliders.** `"fock"` needs detectors that count photons. Most chips have
-# **threshold detectors**, which only click, for one photon or several; `"clicks"` is their pattern.
-# Can more shots make up for the simpler detectors?
+# **threshold detectors**, which only click, for one photon or several; `"clicks"` keeps the
+# probability of each pattern of clicks. Can more shots make up for the simpler detectors?
 #
 # The curve is one forecast, and may be lucky, so judge by the two scores in the title. The valid
 # time comes from random shots, so differences of 0.2 or so are only scatter. The **expected MSE**
@@ -121,16 +123,16 @@ plt.show()
 explorers.shots.show()
 
 # %% [markdown]
-# Up to a point. Clicks with ten times the shots beat `"fock"` at any budget up to $10^8$. Then
-# their 41 features level off, between 5 and 6 Lyapunov times. `"unbunched"` has only 20 features,
-# and never gets past about 1.4.
+# Up to a point. Wherever `"fock"` has up to $10^8$ shots, clicks with ten times as many have a
+# lower MSE. Then their 41 features level off, between 5 and 6 Lyapunov times. `"unbunched"` has
+# only 20 features, and never gets past about 1.4.
 
 # %% [markdown]
 # ## Photon loss
 #
-# A photon reaches its detector with a probability called the **transmittance**. If we post-select
-# runs in which all three arrive, in different modes, we get the same features as without loss, but
-# we pay in discarded runs. `shots` counts every run, kept or not.
+# A photon reaches its detector with a probability called the **transmittance**. `"unbunched"` keeps
+# only the runs in which all three arrive, in different modes. So we get the same features as
+# without loss, but we pay in discarded runs. `shots` counts every run, kept or not.
 
 # %%
 kept = {}
@@ -141,6 +143,8 @@ for transmittance in [1.0, 0.5, 0.2, 0.05]:
 pd.Series(kept, name="runs kept per million").rename_axis("transmittance").to_frame()
 
 # %% [markdown]
+# All three must survive, so half the transmittance keeps an eighth of the runs.
+#
 # **Predict, then move the sliders.** `"clicks"` discards nothing: it also uses runs with missing
 # photons. At a transmittance of 0.05, which measurement does better? These sliders use a million
 # shots.
@@ -214,7 +218,8 @@ explorers.g2.show()
 # ## All together
 #
 # Take an illustrative device: indistinguishability 0.88, g2 0.02, transmittance 0.05, threshold
-# detectors, and five million runs per second. First each flaw alone, at a million shots.
+# detectors, and five million runs per second. At a million shots, we first change the detectors,
+# then add one flaw at a time, then all three.
 
 # %%
 flaws = {"indistinguishability": 0.88, "g2": 0.02, "transmittance": 0.05}
@@ -232,7 +237,7 @@ plots.scores(costs)
 # %% [markdown]
 # Photon loss is the flaw that matters most. The others weaken the signal; loss takes it away.
 #
-# So what does one forecast step cost? Chip time is pulses divided by five million per second.
+# So what does one forecast step cost? Chip time is shots divided by five million per second.
 
 # %%
 seconds = [0.002, 0.2, 20, 2000]
@@ -252,7 +257,7 @@ plots.lines(price, "chip time per forecast step (s)", plots.VALID_TIME, log="x")
 #
 # **Predict, then move the sliders.** You may improve one part of the device: double the
 # transmittance, make the photons fully identical, or bring g2 to 0. Which would you pick? The
-# sliders start at 20 seconds per step.
+# sliders start at $10^8$ shots, or 20 seconds per step.
 
 # %% tags=["nbval-ignore-output"]
 explorers.device.show()
@@ -261,14 +266,15 @@ explorers.device.show()
 # The transmittance. Doubling it divides the MSE by about 2.6. Fully identical photons take off about
 # 12%, and a g2 of 0 about 4%. A transmittance of 0.2 is worth more than ten times the shots.
 #
-# At other settings the ranking of sources can turn round. With a million shots the device is so
-# starved of light that a g2 of 0.4 lowers the MSE a little: extra photons are still photons.
+# At other settings a flaw can even help. With a million shots the device is so starved of light
+# that a g2 of 0.4 lowers the MSE a little: extra photons are still photons.
 
 # %% [markdown]
 # ## What Quandela calls a shot
 #
 # Quandela, which makes Perceval and runs such chips, counts a shot only when **at least one photon
-# is detected**. Our `shots` counts the dark pulses too, because they take chip time. To convert:
+# is detected**. Our `shots` also counts the *dark* pulses, with no click at all, because they take
+# chip time. To convert:
 
 # %%
 lit = {}
@@ -324,7 +330,8 @@ plots.bars(both.nlargest(10, "exact"), x="the ten likeliest click patterns")
 # - The noise is the chip's own, and it drifts. You do not pass a `NoiseModel`.
 # - Each job waits in a queue. Training rows can be sent together, but a rollout cannot: each step
 #   needs the result of the last.
-# - The interferometers are compiled to the chip's mesh, and phases are set with limited precision.
+# - Each interferometer is built from the chip's own beam splitters and phase shifters, whose
+#   precision is limited.
 # - You have no exact probabilities, so you fit the readout on counts.
 
 # %% [markdown]
@@ -425,9 +432,9 @@ exercises.verify("detector_matrix", solution)
 
 # %% [markdown]
 # **Step 3.** `P` holds exact probabilities, one row per state, and `change` the target of each row.
-# Find the weights $w$ that expect the noise of `shots` runs, as we found `aware`, with a $C$ of
-# your own. Return the MSE that they will have with counted features: their MSE with `P` itself,
-# plus $w^\top C w$.
+# Find the weights $w$ that expect the noise of `shots` runs, as we found `aware`. Work out $C$
+# afresh from these arguments, averaged over the rows. Return the MSE that they will have with
+# counted features: their MSE with `P` itself, plus $w^\top C w$.
 
 
 # %%

@@ -39,12 +39,13 @@ states, changes = torch.tensor(scaled[:-1]), torch.tensor(np.diff(scaled, axis=0
 # %% [markdown]
 # ## A fair rival
 #
-# With exact probabilities any random circuit will do, since the readout can magnify the faintest
-# feature. With shots it would magnify the noise too. A good circuit puts what we need into *strong*
-# changes of probability.
+# In lesson 7, shot noise took most of the valid time. With exact probabilities any random circuit
+# will do, since the readout can magnify the faintest feature. With shots it would magnify the noise
+# too. A good circuit puts what we need into *strong* changes of probability.
 #
 # Our budget is a million shots per step, with 6 modes and 3 photons. So that training gets no
-# credit for merely finding a good input scale, the random circuit's scale is tuned first.
+# credit for merely finding a good input scale, we first tune the random circuit's scale, for the
+# lowest one-step error.
 
 # %%
 N_MODES, N_PHOTONS, SHOTS = 6, 3, 1e6
@@ -58,10 +59,11 @@ print("best input scale:", start.input_scale)
 # %% [markdown]
 # ## A circuit with knobs
 #
-# A gradient step on the entries of U would leave it no longer unitary. So we keep U and multiply it
-# by a rotation: the matrix exponential of $A$, where $A$ is minus its own conjugate transpose. That
-# is always unitary, and 36 free real numbers, `turn`, make every such $A$. Each interferometer gets
-# its own.
+# An interferometer's matrix U must stay unitary, and a gradient step on its entries would spoil
+# that. So we keep U and multiply it by $e^A$, a matrix version of the phase factor $e^{i\varphi}$.
+# That is always unitary if $A$ is minus its own conjugate transpose. The cell builds such an $A$
+# from any 6 × 6 real numbers, `turn`. These are our knobs, 36 for each interferometer. With all of
+# them at 0, U is unchanged.
 
 
 # %%
@@ -94,7 +96,7 @@ def probabilities(turn, scales):
 # For any circuit, lesson 7 gives the best readout by one linear solve. So we solve for it *inside*
 # the loss, and gradient descent has only the circuit to find. The loss is the error of that readout
 # with exact probabilities, plus the scatter that the shots add. (To keep the cell short, this
-# readout does without the state itself.)
+# readout sees only the probabilities. `Forecaster` also gives it x, y and z.)
 
 
 # %%
@@ -105,6 +107,10 @@ def loss(turn, scales):
     scatter = (w.T @ C @ w).diagonal()  # one entry each for x, y and z
     return ((p @ w - changes) ** 2).mean() + scatter.mean()
 
+
+# %% [markdown]
+# Lesson 4's optimiser, Adam, now adjusts `turn` and the three input scales, starting from the
+# random circuit.
 
 # %%
 turn = torch.zeros(2, N_MODES, N_MODES, dtype=torch.float64, requires_grad=True)
@@ -122,8 +128,9 @@ plots.lines(pd.Series(history), "step", "expected MSE (z-scores)", log="y")
 # %% [markdown]
 # ## Freeze it
 #
-# The result is two matrices and three scales. They go into an ordinary `PhotonicReservoir`, which
-# uses the fast Fourier series again and has no more need of torch.
+# Adam has lowered the loss about twelvefold, and gains little after 60 steps. The result is two
+# matrices and three scales. They go into an ordinary `PhotonicReservoir`, which uses the fast
+# Fourier series again and has no more need of torch.
 #
 # `qh.train_circuit` packs up the same recipe, with the state in the readout and the optimiser
 # L-BFGS. It can go one step further: if `input_scale` is a matrix, every mode gets its own trained
@@ -167,7 +174,7 @@ plots.scores(
 # With the same photons and the same shots, the one-step MSE falls tenfold or more, and further with
 # mixtures. The valid time grows by one to two Lyapunov times. That is a real gain, worth ten times
 # the shots or more, and still short of the 9 to 10 that a random circuit reaches with exact
-# probabilities. (Lesson 7's reached 7 because of its larger input scale.)
+# probabilities. (That is at the default input scale. At lesson 7's larger 0.4, it reaches about 7.)
 #
 # **Predict, then move the slider.** The circuit was trained for a million shots. Does it keep its
 # lead with far fewer? With far more?
@@ -209,8 +216,8 @@ exercises.verify("forecast_variance", solution)
 
 # %% [markdown]
 # **2.** An error grows by a factor e per Lyapunov time. How many Lyapunov times should we gain when
-# the one-step MSE falls from `before` to `after`? Compare your answer for `mse["random"]` and
-# `mse["train_circuit"]` with the figure above.
+# the one-step MSE falls from `before` to `after`? Then call your function with `mse["random"]` and
+# `mse["train_circuit"]`, and compare with the valid times above.
 
 
 # %%
@@ -239,9 +246,9 @@ exercises.verify("time_gained", solution)
 
 # %% [markdown]
 # **Step 1.** `counted` holds the measured shares, as (rows, outcomes), and `targets` the changes,
-# as (rows, columns). Fit weights by least squares: they are the first of the things that
-# `np.linalg.lstsq` returns. Return the natural logarithm of their MSE on those same rows. The shot
-# noise is in the counts already, so you need no $C$.
+# as (rows, columns). Fit weights by least squares, with `np.linalg.lstsq(...)[0]`. Return the
+# natural logarithm of their MSE on those same rows. The shot noise is in the counts already, so you
+# need no $C$.
 
 
 # %%

@@ -88,10 +88,10 @@ explorers.window.show()
 #
 # ## Let validation choose the lags
 #
-# Each row that reaches the circuit takes a share of its features. If you leave out `lags`, the
-# forecaster fits several ways to use the window, and keeps the simplest that does well on the
-# validation rows. That takes longer, and `lags_` shows the choice. Here are both, with the default
-# circuit, which has 8 modes and a much smaller input scale than the slider's.
+# The more rows reach the circuit, the more thinly its features are spread among them. If you leave
+# out `lags`, the forecaster fits several ways to use the window, and keeps the simplest that does
+# well on the validation rows. That takes longer, and `lags_` shows the choice. Here are both, with
+# the default circuit, which has 8 modes and a much smaller input scale than the slider's.
 
 # %%
 all_four = qh.Forecaster(window=4, lags=[3, 2, 1, 0]).fit(x_train, x_val)
@@ -115,7 +115,8 @@ plots.series(x_test.iloc[:200], runs)
 #
 # The **Hénon map** jumps from point to point: $x' = 1 - 1.4\,x^2 + y$ and $y' = 0.3\,x$. Its y is
 # just the previous x, scaled, so a window of two should replace it exactly. The **Mackey-Glass**
-# equation models the number of blood cells. Its rate of change depends on its value 17 steps ago.
+# equation models the number of blood cells. Its rate of change depends on its value 17 steps ago:
+# that is its **delay**.
 
 # %%
 henon, mackey = qh.load_dataset("henon_1000")[["x"]], qh.load_dataset("mackey_1000")
@@ -129,8 +130,8 @@ plt.show()
 # %% [markdown]
 # A window can be longer than the circuit has modes. One way is to encode only its two ends, the
 # newest row and the oldest; the readout still sees them all. Another is to send the whole window.
-# If it does not fit, the circuit gets its **principal components**: the few weighted sums of its
-# rows that vary the most. A fitted model's `inputs_` shows the weights.
+# If there are too few modes for that, the circuit gets the window's **principal components**: the
+# few weighted sums of its rows that vary the most. A fitted model's `inputs_` shows the weights.
 
 
 # %%
@@ -163,8 +164,9 @@ plt.show()
 # ## Windows as views
 #
 # In general a sample has `look_back` rows of input, a `gap`, and `look_ahead` rows of target,
-# perhaps for only some columns. Neighbouring windows overlap, so copying them would multiply the
-# memory. A NumPy **view** reads the same stored rows through a different shape.
+# perhaps for only some columns. The rows of the gap are skipped. Each sample starts one row after
+# the last, so copying them would store each row many times. A NumPy **view** reads the same stored
+# rows through a different shape.
 
 # %%
 inputs, targets = qh.make_windows(lorenz, look_back=16, gap=4, look_ahead=2, targets=["z"])
@@ -174,7 +176,7 @@ print("neighbours share their memory:", np.shares_memory(inputs[0], inputs[1]))
 # %% [markdown]
 # ## Three ways to look k steps ahead
 #
-# 1. **Direct**: fit a readout that jumps k steps at once.
+# 1. **Direct**: fit a readout that jumps k steps at once, with `horizon=k`.
 # 2. **Iterated**: fit one step, and apply it k times.
 # 3. **Trained through**: apply one step k times, and adjust the weights to lower the error along
 #    the way.
@@ -197,8 +199,8 @@ def inputs_of(states):
 
 # %% [markdown]
 # The features are nearly alike, which makes gradient descent crawl. So we adjust the weights along
-# the independent directions of lesson 4, each divided by its strength. The loss is the error
-# summed over `depth` steps; its logarithm keeps the gradient from being tiny.
+# lesson 3's directions, each divided by its strength. The loss is the error summed over `depth`
+# steps; its logarithm keeps the gradient from being tiny.
 
 # %%
 scaled = torch.tensor((train.to_numpy() - iterated.mean_) / iterated.std_)
@@ -257,16 +259,22 @@ plots.lines(ways, "steps ahead, k", "test MSE (z-scores)", log="xy")
 # Iterating beats the direct jump by a wide margin. The map over one step is smooth and easy to fit;
 # the map over 20 steps has been stretched and folded, and the same features cannot follow it.
 # Training through the steps gives up a little at one step, and is several times better at 10 and
-# 20. It costs far more to train, and by 100 steps chaos has caught up with all three.
+# 20. It costs far more to train, and by 100 steps chaos is catching up with all three.
 #
 # ## When iterating fails
 #
-# That was exact data. Here is a measured laser, whose pulses grow and then suddenly collapse. The
-# training rows hold only a few collapses. We predict five rows ahead, and draw each test row's
-# error as a dot.
+# That was exact data. Here is the measured brightness of a laser. Its pulses grow and then suddenly
+# collapse. The figure shows a quarter of the training rows, so there are few collapses to learn
+# from.
 
 # %%
 laser_train, laser_val, laser_test = qh.split(qh.load_dataset("laser").iloc[:4000])
+plots.series(laser_train.iloc[:700], time_unit="steps")
+
+# %% [markdown]
+# We predict five rows ahead, and draw each test row's error as a dot.
+
+# %%
 laser_misses = {}
 for way, horizon, steps in [("direct", 5, 1), ("iterated", 1, 5)]:
     model = qh.Forecaster(window=4, lags=[3, 2, 1, 0], horizon=horizon).fit(laser_train, laser_val)
@@ -277,9 +285,9 @@ labelled = {f"{way}: MSE {miss.mean():.1f}": miss for way, miss in laser_misses.
 plots.scores(labelled, "squared error five rows ahead (z-scores)", log=True)
 
 # %% [markdown]
-# On a typical row the two are alike: see the medians on the right. But the iterated model is fed
-# its own wrong guess of a collapse, and can blow up. Even without the forecasts that diverged, its
-# MSE is over ten times that of the direct jump.
+# On a typical row the two are alike: the numbers on the right are the medians. But the iterated
+# model is fed its own wrong guess of a collapse, and can blow up. Even without the forecasts that
+# diverged, its MSE is over ten times that of the direct jump.
 #
 # ## Warm-ups
 #

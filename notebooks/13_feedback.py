@@ -41,7 +41,8 @@ plots.use_style()
 #   + \big(\text{means}(t-1) - \text{resting means}\big)\,W_\text{feedback}$$
 #
 # The resting means are those with all phases at 0. Both matrices are fixed, and only the readout
-# will be trained. The **gain** is the strength of the feedback. Send in a single pulse, at step 3.
+# will be trained. The **gain** is the strength of the feedback. First let the input be a single
+# pulse: 1 at step 3, and 0 at all other steps.
 
 # %%
 pulse = np.zeros(25)
@@ -234,9 +235,9 @@ plots.scores(ladder, "test MSE on the memristor task", log=True)
 # features, and the memristor only three. A classical network of 78 does as well as our loop, and
 # with three features our loop loses.
 #
-# Under shots the best gain is 0.45 to 0.6, and the best input about a hundred times stronger. At
-# 10,000 shots a step the loop loses to the memristor, and it takes over a million to beat a plain
-# cubic.
+# Under shots the best gain is 0.45 to 0.6, and the best input about a hundred times stronger than
+# without them. At 10,000 shots a step the loop loses to the memristor, and it takes over a million
+# to beat a plain cubic.
 #
 # ## Capacity under shots
 #

@@ -165,9 +165,9 @@ accuracy = pd.Series({name: 100 * model.score(X_test, y_test) for name, model in
 accuracy.round(1).to_frame("test accuracy (%)")
 
 # %% [markdown]
-# On the same components, the photons are about seven points ahead of ridge alone, but under two
-# ahead of logistic regression. And any waves will do: photons and random Fourier features are
-# within a point of each other. One image is 0.2 points, and another test set would move the top
+# On the same components, the photons are about seven percentage points ahead of ridge alone, but
+# under two ahead of logistic regression. And any waves will do: photons and random Fourier features
+# are within a point of each other. One image is 0.2 points, and another test set would move the top
 # scores by about 0.7. Over [ten other splits](../docs/results.md) photons and Fourier features are
 # level. Logistic regression was lucky here: on average it is four to five points behind. Given all
 # the pixels, a linear model is within a point of the photons, with no reservoir at all.

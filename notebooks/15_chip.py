@@ -161,7 +161,7 @@ def valid(device, counts=None):
 # %% [markdown]
 # **Predict, then move the sliders.** On Monday the indistinguishability was 0.88. How much valid
 # time is left if it slips by about 1%, to 0.87? The second slider makes each phase shifter miss its
-# setting by an **offset**. Valid times that differ by 0.3 or so are only scatter.
+# setting by an **offset**. Valid times that differ by up to 0.4 or so are only scatter.
 
 # %% tags=["nbval-ignore-output"]
 explorers.drift.show()
@@ -224,9 +224,10 @@ rivals = {
 plots.scores(rivals)
 
 # %% [markdown]
-# Distinguishable photons are within scatter of Monday's chip, so a drift of 1% costs more than
-# interference gained. The classical features, which have neither shots nor drift, last several
-# times as long. Report such a control beside any result from a chip.
+# Interference lowered the MSE in lesson 7, but here it buys little valid time. Distinguishable
+# photons are within scatter of Monday's chip, so a drift of 1% costs more than interference gained.
+# The classical features, which have neither shots nor drift, last several times as long. Report
+# such a control beside any result from a chip.
 #
 # ## The chip that was built
 #
@@ -316,7 +317,7 @@ exercises.verify("nearest_unitary", solution)
 # %% [markdown]
 # ## Lab: notice the drift, and undo it
 #
-# Measuring all 848 rows every morning is dear. Build a third cure: measure only 20 **reference
+# Measuring all 848 rows every morning is costly. Build a third cure: measure only 20 **reference
 # rows** again, and compare them with Monday's.
 #
 # **Step 1.** Has the chip drifted at all? `then` and `now` hold counts of the same rows, as (rows,

@@ -39,6 +39,14 @@ def _two_parts(P: np.ndarray, change: np.ndarray, shots: float, aware: bool = Tr
     return np.array([np.mean((P @ w - change) ** 2), w @ C @ w])
 
 
+def _error_from_the_mean_row(P: np.ndarray, change: np.ndarray, shots: float) -> float:
+    """A mistake: the covariance of the average row, in place of the average covariance."""
+    p = P.mean(axis=0)
+    C = (np.diag(p) - np.outer(p, p)) / shots
+    w = np.linalg.solve(P.T @ P + len(P) * C, P.T @ change)
+    return np.mean((P @ w - change) ** 2) + w @ C @ w
+
+
 EXERCISES = {
     "shot_error": Exercise(
         lambda p, shots: np.sqrt(p * (1 - p) / shots),
@@ -48,15 +56,20 @@ EXERCISES = {
             "That is the error of the count, not of the share.": (
                 lambda p, n: np.sqrt(p * (1 - p) * n)
             ),
+            "The shots belong under the square root too.": lambda p, n: np.sqrt(p * (1 - p)) / n,
+            "A diagonal entry of C has two terms: (p - p * p) / shots.": (
+                lambda p, n: np.sqrt(p / n)
+            ),
         },
     ),
     "chip_seconds": Exercise(
         lambda n_kept, transmittance, n_photons, rate: n_kept / transmittance**n_photons / rate,
         _chip,
         {
-            "Every photon must survive: use transmittance ** n_photons.": (
-                lambda k, t, n, rate: k / t / rate
-            ),
+            "Every photon must survive: use transmittance ** n_photons.": [
+                lambda k, t, n, rate: k / t / rate,
+                lambda k, t, n, rate: k / (t * n) / rate,
+            ],
             "Loss calls for more runs, so divide by the chance of survival.": (
                 lambda k, t, n, rate: k * t**n / rate
             ),
@@ -83,9 +96,10 @@ EXERCISES = {
             "The silent detectors count too, each with 1 minus its chance.": (
                 lambda c, k: (c[:, None] ** k).prod(axis=2)
             ),
-            "The chances of independent events multiply.": (
-                lambda c, k: _per_detector(c, k).sum(axis=2)
-            ),
+            "The chances of independent events multiply.": [
+                lambda c, k: _per_detector(c, k).sum(axis=2),
+                lambda c, k: c @ k.T,
+            ],
             "Give each outcome a row, and each pattern a column.": (
                 lambda c, k: _per_detector(c, k).prod(axis=2).T
             ),
@@ -99,6 +113,9 @@ EXERCISES = {
             "Add the MSE with exact probabilities.": lambda P, y, n: _two_parts(P, y, n)[1],
             "Those are the naive weights. Put C into the solve.": (
                 lambda P, y, n: _two_parts(P, y, n, aware=False).sum()
+            ),
+            "Average C over the rows, not p. The average of np.outer(p, p) is P.T @ P / len(P).": (
+                _error_from_the_mean_row
             ),
             "Divide the covariance by the shots.": lambda P, y, n: _two_parts(P, y, 1).sum(),
             "Use the argument shots, not the lesson's n_shots.": (

@@ -89,6 +89,15 @@ def _run_on_changes(predict: Callable, history: np.ndarray, lags: list, n_steps:
     return history[-n_steps:]
 
 
+def _run_on_arrays(predict: Callable, history: np.ndarray, lags: list, n_steps: int) -> list:
+    """A mistake: each new value joins the past as an array of one number."""
+    past = list(history)
+    for _ in range(n_steps):
+        row = np.array([[past[-1 - lag] for lag in lags]])
+        past.append(past[-1] + predict(row))
+    return past[-n_steps:]
+
+
 EXERCISES = {
     "count_windows": Exercise(
         lambda n_rows, look_back, gap, look_ahead: n_rows - look_back - gap - look_ahead + 1,
@@ -97,6 +106,10 @@ EXERCISES = {
             "One short: a series exactly as long as one sample holds one.": (
                 lambda n, back, gap, ahead: n - back - gap - ahead
             ),
+            "Samples overlap: each starts one row after the last.": [
+                lambda n, back, gap, ahead: n // (back + gap + ahead),
+                lambda n, back, gap, ahead: n / (back + gap + ahead),
+            ],
             "The gap takes up rows too.": lambda n, back, gap, ahead: n - back - ahead + 1,
         },
     ),
@@ -160,9 +173,10 @@ EXERCISES = {
             "Lag 0 is the newest value, past[-1], so a lag is at past[-1 - lag].": (
                 lambda predict, x, lags, n: _run(predict, x, [lag - 1 for lag in lags], n)
             ),
-            "predict returns an array, even for one row. Take its one number with [0].": (
-                lambda *given: _run(*given)[:, None]
-            ),
+            "predict returns an array, even for one row. Take its one number with [0].": [
+                lambda *given: _run(*given)[:, None],
+                _run_on_arrays,
+            ],
             "Leave the history out: return only the new values.": (
                 lambda predict, x, lags, n: np.append(x, _run(predict, x, lags, n))
             ),

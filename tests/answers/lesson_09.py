@@ -41,6 +41,13 @@ def newest_first(predict, history, lags, n_steps):
     return past[:n_steps][::-1]
 
 
+def run_without_unpacking(predict, history, lags, n_steps):
+    values = list(history)
+    while len(values) < len(history) + n_steps:
+        values.append(values[-1] + predict(np.array([[values[~lag] for lag in lags]])))
+    return np.array(values[len(history) :])
+
+
 ANSWERS = {
     "count_windows": Answers(
         [(100, 8, 3, 2), (2, 1, 0, 1), (700, 4, 0, 13)],
@@ -51,6 +58,7 @@ ANSWERS = {
         [
             (lambda n, b, g, a: n - b - 2 * a, "should be"),
             (lambda n, b, g, a: n - (b + g + a), "One short"),
+            (lambda n, b, g, a: n // (b + g + a), "Samples overlap"),
         ],
     ),
     "delay_rows": Answers(
@@ -94,6 +102,7 @@ ANSWERS = {
             (lambda *given: in_place(*given, shift=0), "Lag 0 is the newest"),
             (lambda *given: [[value] for value in in_place(*given)], "its one number"),
             (lambda f, x, lags, n: in_place(f, x, lags, 1).repeat(n), "should be"),
+            (run_without_unpacking, "Take its one number"),
         ],
     ),
 }

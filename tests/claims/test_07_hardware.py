@@ -62,7 +62,7 @@ def test_the_expected_mse_is_the_mean_of_sampled_ones(settings):
 
 
 @says(
-    'Clicks with ten times the shots beat `"fock"` at any budget up to $10^8$.',
+    '`"fock"` has up to $10^8$ shots, clicks with ten times as many have a lower MSE.',
     "their 41 features level off, between 5 and 6 Lyapunov times",
     "has only 20 features, and never gets past about 1.4",
 )
@@ -77,7 +77,10 @@ def test_the_shots_slider():
     assert 1.1 < max(map(valid_time, unbunched.values())) < 1.6
 
 
-@says("we get the same features as without loss, but we pay in discarded runs")
+@says(
+    "we get the same features as without loss, but we pay in discarded runs",
+    "half the transmittance keeps an eighth of the runs",
+)
 def test_post_selection(lesson):
     lossless = lesson.chip(measurement="unbunched").fit_transform(lesson.scaled)
     assert np.allclose(lesson.lossy.transform(lesson.scaled), lossless)
@@ -162,7 +165,7 @@ def test_the_price(lesson):
 
 
 @says(
-    "The sliders start at 20 seconds per step.",
+    "The sliders start at $10^8$ shots, or 20 seconds per step.",
     "Doubling it divides the MSE by about 2.6.",
     "Fully identical photons take off about 12%, and a g2 of 0 about 4%.",
     "A transmittance of 0.2 is worth more than ten times the shots.",

@@ -25,6 +25,12 @@ def test_the_frozen_circuit_is_the_trained_one(lesson):
     assert np.allclose(frozen.transform(lesson.scaled[:-1]), p)
 
 
+@says("lowered the loss about twelvefold, and gains little after 60 steps")
+def test_adam_levels_off(lesson):
+    losses = lesson.history
+    assert losses[0] / losses[-1] == pytest.approx(12, abs=2) and losses[-1] > 0.9 * losses[60]
+
+
 @says(
     "the one-step MSE falls tenfold or more, and further with mixtures",
     "The valid time grows by one to two Lyapunov times.",
@@ -40,7 +46,7 @@ def test_the_gain(lesson):
     assert 8.5 < valid_time(lesson, lesson.exact, 200) < 10.5
 
 
-@says("Lesson 7's reached 7 because of its larger input scale.")
+@says("At lesson 7's larger 0.4, it reaches about 7.")
 def test_the_exact_circuit_at_a_larger_scale(lesson):
     model = clone(lesson.exact).set_params(features__input_scale=0.4)
     assert 6 < valid_time(lesson, model.fit(lesson.train, lesson.val), 200) < 8

@@ -78,7 +78,7 @@ def test_windows(lesson):
     "(21 features)",
     "Iterating beats the direct jump by a wide margin.",
     "gives up a little at one step, and is several times better at 10 and 20",
-    "by 100 steps chaos has caught up with all three",
+    "by 100 steps chaos is catching up with all three",
 )
 def test_three_ways(lesson):
     direct, iterated, through = (column for _, column in lesson.ways.items())

@@ -57,7 +57,8 @@ def test_the_control_is_fair(lesson):
 
 
 @says(
-    "about seven points ahead of ridge alone, but under two ahead of logistic regression",
+    "about seven percentage points ahead of ridge alone",
+    "but under two ahead of logistic regression",
     "within a point of each other",
     "another test set would move the top scores by about 0.7",
     "a linear model is within a point of the photons",
