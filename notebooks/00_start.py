@@ -89,8 +89,8 @@ plots.scores({"50 starts": times})
 explorers.training_rows.show()
 
 # %% [markdown] slideshow={"slide_type": "fragment"}
-# Far longer: 200 rows already hold for about 15 Lyapunov times. The gain is steep up to 700 rows,
-# about twice the circuit's 330 features. Four times as many add only about one more.
+# Far longer: 200 rows hold for about 15 Lyapunov times. The gain is steep up to 700 rows, about
+# twice the circuit's 330 features. Going to 2,800 adds only about one Lyapunov time.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## The fine print

@@ -139,9 +139,8 @@ times = {name: qh.valid_times(model, test, 0.9056) for name, model in ladder.ite
 plots.scores(times)
 
 # %% [markdown]
-# A larger reservoir gives a more precise step, and each digit adds 2.3 Lyapunov times. The last row
-# shows the other half of the recipe: trained on rows with solver error, the same reservoir loses
-# most of it.
+# A larger reservoir gives a more precise step, and each digit adds 2.3 Lyapunov times. The data
+# matters too: trained on rows with solver error, the largest reservoir loses most of its lead.
 
 # %% [markdown] slideshow={"slide_type": "slide"}
 # ## Photons or hidden units?

@@ -30,9 +30,9 @@ def test_sizes(lesson):
 
 @says(
     "With 100 it holds for only 3 or 4 Lyapunov times.",
-    "200 rows already hold for about 15 Lyapunov times.",
+    "200 rows hold for about 15 Lyapunov times.",
     "The gain is steep up to 700 rows",
-    "Four times as many add only about one more.",
+    "Going to 2,800 adds only about one Lyapunov time.",
 )
 def test_training_rows():
     times = bench.at_every_position(explorers.training_rows, lambda f: bench.title_numbers(f)[-1])

@@ -40,7 +40,7 @@ def test_the_race():
 @says(
     "from 1 or 2 Lyapunov times to 25",
     "A larger reservoir gives a more precise step",
-    "the same reservoir loses most of it",
+    "the largest reservoir loses most of its lead",
 )
 def test_the_ladder(lesson):
     *growing, rough = [times.median() for times in lesson.times.values()]
