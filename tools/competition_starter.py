@@ -108,7 +108,7 @@ competition.check(path)
 # - **Clean:** more modes and photons, and another input scale (lessons 3 and 5). `fit` takes
 #   one series, but a readout of your own (lesson 4) can learn from the histories too.
 # - **Noisy:** the last row of a history is not the true state. A longer `window` lets the model
-#   average the noise away (lesson 9).
+#   average the noise away (lesson 9), and a filter does it better (lesson 12).
 # - **Hidden:** two numbers do not fix the state, so `window=1` can't work. Try 2 to 12 (lesson 9).
 # - `qh.search` and `qh.tune` try settings for you (lesson 11). `tune` is one of the models to beat.
 # - Other circuits (`random_state`) make other errors. Does the median forecast last longer?
