@@ -184,7 +184,7 @@ plots.scores(rivals | {"true equations": limits["true equations, filtered start"
 
 # %% [markdown]
 # All four tie. What counts is how the noise is treated, and no choice of features can add much
-# to a model that is level with the true equations. The [results](../docs/results.md) try six other
+# to a model that is level with the true equations. The [results](../docs/results.md#noisy-chaos) try six other
 # systems. On two of them, photons and classical features both stay short of that limit.
 #
 # ## The band

@@ -175,7 +175,8 @@ class _Solutions:
         """(ALPHAS, targets): the MSE on other rows, relative to the size of their targets."""
         _check_lengths(X, y)
         projected, wanted = (X - self.mean) @ self.directions, y - self.offset
-        unit = np.abs(wanted).max(axis=0).clip(1e-300)
+        unit = np.abs(wanted).max(axis=0)
+        unit[unit == 0] = 1
         spread = None if self.noise is None else self.directions.T @ self.noise @ self.directions
         errors = np.empty((len(ALPHAS), y.shape[1]))
         for row, alpha in enumerate(ALPHAS):

@@ -179,3 +179,9 @@ def test_only_the_latest_rows_of_a_very_long_series_are_used(quick_tune):
 def test_bad_input_is_refused_in_words(arguments, message):
     with pytest.raises(ValueError, match=message):
         qh.forecast(*arguments)
+
+
+def test_sparse_counts_raise_no_warning():
+    rng = np.random.default_rng(2)
+    counts = rng.poisson(3, 150) * (rng.random(150) < 0.05)
+    assert (qh.forecast(counts[:120], 30).values >= 0).all(axis=None)
