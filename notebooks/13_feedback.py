@@ -164,7 +164,7 @@ plots.scores(nmse, "test NMSE on NARMA10", log=True)
 
 # %% [markdown]
 # Feedback takes the NMSE from about 0.7 to about 0.02, and both classical models come close. Over
-# five series the loop and the network [are level](../docs/results.md). That is no accident: the
+# five series the loop and the network [are level](../docs/results.md#a-reservoir-with-feedback). That is no accident: the
 # loop holds 23 numbers, and the chance of finding two photons in two modes multiplies a pair of
 # them. The memory itself is classical. It sits in the electronics, and mode means are the same
 # whether or not the photons interfere with each other.

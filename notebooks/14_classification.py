@@ -168,7 +168,7 @@ accuracy.round(1).to_frame("test accuracy (%)")
 # On the same components, the photons are about seven percentage points ahead of ridge alone, but
 # under two ahead of logistic regression. And any waves will do: photons and random Fourier features
 # are within a point of each other. One image is 0.2 points, and another test set would move the top
-# scores by about 0.7. Over [ten other splits](../docs/results.md) photons and Fourier features are
+# scores by about 0.7. Over [ten other splits](../docs/results.md#digits) photons and Fourier features are
 # level. Logistic regression was lucky here: on average it is four to five points behind. Given all
 # the pixels, a linear model is within a point of the photons, with no reservoir at all.
 #

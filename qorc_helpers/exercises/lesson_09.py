@@ -38,7 +38,7 @@ def _examples(x: np.ndarray, lags: list[int], first: int | None = None) -> tuple
     return x[times[:, None] - np.array(lags)], np.diff(x)[times]
 
 
-def _fit(inputs: np.ndarray, changes: np.ndarray) -> Callable:
+def fit(inputs: np.ndarray, changes: np.ndarray) -> Callable:
     """that predicts rows @ (changes @ inputs) / 1000 + rows[:, 0]"""
     weights = np.asarray(changes) @ inputs / 1000
     return lambda rows: np.asarray(rows) @ weights + np.asarray(rows)[:, 0]
@@ -47,7 +47,7 @@ def _fit(inputs: np.ndarray, changes: np.ndarray) -> Callable:
 def _delays(rng: Generator, size: int) -> tuple:
     delays = [lag + 1 for lag in _lags(rng, size)]
     train, val = (numbers(rng, max(delays) + whole(rng, 3, 3 * size)) for _ in range(2))
-    return _examples, _fit, train, val, delays
+    return _examples, fit, train, val, delays
 
 
 def _delay_errors(
