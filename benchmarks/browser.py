@@ -27,14 +27,21 @@ def draw(k):
 
 
 def walk(lab, explorer):
-    """Take each slider in turn to its low end and then to its high end, one press at a time."""
-    times = []
+    """Take each slider in turn to its low end and then to its high end, one press at a time.
+
+    Returns the times of the presses that reach a new position, and of those that come back to one.
+    """
+    new, again = [], []
     for i, handle in enumerate(explorer.locator(".noUi-handle").all()):
+        seen = {handle.get_attribute("aria-valuenow")}
         for key, end in [("ArrowLeft", "aria-valuemin"), ("ArrowRight", "aria-valuemax")]:
             while float(handle.get_attribute("aria-valuenow")) != float(handle.get_attribute(end)):
-                times.append(lab.press(explorer, i, key))
+                seconds = lab.press(explorer, i, key)
                 lab.page.wait_for_timeout(100)
-    return times
+                position = handle.get_attribute("aria-valuenow")
+                (again if position in seen else new).append(seconds)
+                seen.add(position)
+    return new, again
 
 
 def watch(server, samples):
@@ -64,13 +71,14 @@ if __name__ == "__main__":
             row = {"Lesson": name, "Run All (s)": round(time.perf_counter() - start)}
             lab.explorers().first.wait_for()
             for explorer in lab.explorers().all():
-                times = walk(lab, explorer)
+                times, again = walk(lab, explorer)
                 labels = ", ".join(
                     filter(None, explorer.locator(".widget-label").all_inner_texts())
                 )
                 sliders.append(
                     {"Lesson": name, "Sliders": labels, "Median (s)": round(np.median(times), 2)}
                     | {"Slowest (s)": round(max(times), 2)}
+                    | {"Seen before (s)": round(np.median(again), 2) if again else ""}
                 )
             for film in lab.films().all():
                 frames = np.array(lab.play(film, 10))
