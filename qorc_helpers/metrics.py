@@ -75,18 +75,7 @@ def valid_times(
     last = min(max(n_steps - ROOM / per_step, n_steps / 5, n_starts - 1), n_steps - 1)
     starts = np.unique(np.linspace(0, last, min(n_starts, n_steps)).astype(int))
 
-    lasted = np.zeros(len(starts), dtype=int)
-    running = np.arange(len(starts))
-    windows = model.dynamics_.starts(z[: starts[-1] + window])[starts]
-    futures = sliding(np.pad(z[window:], [(0, CHUNK), (0, 0)], constant_values=np.nan), CHUNK)
-    while len(running):  # a few steps at a time, dropping the forecasts that have failed
-        path = model.dynamics_.run(windows, CHUNK)
-        miss = path - futures[starts[running] + lasted[running]]
-        gained = steps_valid(miss**2, threshold)
-        lasted[running] += gained
-        running = running[gained == CHUNK]
-        windows = np.concatenate([windows, path], axis=1)[gained == CHUNK, -window:]
-
+    lasted = _steps_lasted(model.dynamics_, z, starts + window, threshold)
     times = pd.Series(lasted * per_step, series.index[starts + window - 1], name="valid time")
     unfinished = starts + lasted == n_steps
     times.attrs["lower_bound"] = unfinished.tolist()
@@ -99,6 +88,28 @@ def valid_times(
     return times
 
 
+def _steps_lasted(
+    dynamics: Any, z: np.ndarray, origins: np.ndarray, threshold: float
+) -> np.ndarray:
+    """For how many steps a free run from the rows before each origin stays valid."""
+    if not hasattr(dynamics, "starts"):  # a seasonal run reads all its history, and cannot resume
+        paths = dynamics.run([z[:origin] for origin in origins], len(z) - origins[0])
+        misses = [path[: len(z) - at] - z[at:] for path, at in zip(paths, origins, strict=True)]
+        return np.concatenate([steps_valid(miss[None] ** 2, threshold) for miss in misses])
+
+    lasted, running = np.zeros(len(origins), dtype=int), np.arange(len(origins))
+    windows = dynamics.starts(z[: origins[-1]])[origins - dynamics.window]
+    futures = sliding(np.pad(z, [(0, CHUNK), (0, 0)], constant_values=np.nan), CHUNK)
+    while len(running):  # a few steps at a time, dropping the forecasts that have failed
+        path = dynamics.run(windows, CHUNK)
+        miss = path - futures[origins[running] + lasted[running]]
+        gained = steps_valid(miss**2, threshold)
+        lasted[running] += gained
+        running = running[gained == CHUNK]
+        windows = np.concatenate([windows, path], axis=1)[gained == CHUNK, -dynamics.window :]
+    return lasted
+
+
 def lyapunov_spectrum(model: Forecaster, history: Any, n_steps: int = 20_000) -> np.ndarray:
     """The Lyapunov exponents of the model running freely, largest first.
 
@@ -108,7 +119,7 @@ def lyapunov_spectrum(model: Forecaster, history: Any, n_steps: int = 20_000) ->
     """
     check_fitted_forecaster(model)
     n_steps, dynamics = model.checked_steps(n_steps), model.dynamics_
-    if not isinstance(dynamics, Dynamics):
+    if not hasattr(dynamics, "step"):
         raise ValueError(
             "A seasonal model has no attractor to take exponents on. Fit a Forecaster() instead."
         )

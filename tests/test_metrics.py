@@ -1,9 +1,12 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import qorc_helpers as qh
 from qorc_helpers import baselines
+from qorc_helpers.forecasting.seasons import SeasonalForecaster
 
 
 def test_errors_match_rows_by_time():
@@ -40,3 +43,32 @@ def test_spectrum_of_henon_from_one_column():
     x = qh.load_dataset("henon_1000")[["x"]]
     spectrum = qh.lyapunov_spectrum(qh.Forecaster(window=2).fit(x), x, 10_000)
     assert spectrum == pytest.approx([0.4192, -1.6232], abs=0.02)
+
+
+def shortened_window(train, val):
+    model = qh.Forecaster(qh.PhotonicReservoir(6, 3), window=8).fit(train, val)
+    assert model.dynamics_.window < 8
+    return model
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        shortened_window,
+        lambda train, val: qh.Forecaster(qh.PhotonicReservoir(6, 3), qh.FilterReadout()).fit(train),
+        lambda train, val: SeasonalForecaster().fit(train),
+        lambda train, val: qh.forecast(train, 5).model,
+    ],
+    ids=["shortened window", "filter", "seasonal", "of forecast"],
+)
+def test_valid_times_are_those_of_rollouts(fit):
+    train, val, test = qh.split(qh.load_dataset("lorenz_1000"), 300, 100)
+    model = fit(train, val)
+    times = qh.valid_times(model, test, 1, n_starts=4)
+    for start, time in times.items():
+        later = test[test.index > start]
+        with warnings.catch_warnings(action="ignore", category=qh.DivergenceWarning):
+            miss = (model.rollout(test.loc[:start], len(later)) - later.to_numpy()) / model.std_
+        steps = ((miss**2).mean(axis=1, skipna=False) <= 0.4**2).cumprod().sum()
+        assert time == pytest.approx(0.03 * steps, abs=0.04)
+    assert times.max() > 0
