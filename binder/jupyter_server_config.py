@@ -27,6 +27,7 @@ class ThriftyKernelManager(AsyncMappingKernelManager):
     """
 
     _watch: PeriodicCallback | None = None
+    _held: dict[str, int] = {}  # bytes, at the previous check
 
     async def start_kernel(self, **kwargs: Any) -> str:  # type: ignore[override]  # noqa: ANN401
         if self._watch is None:
@@ -38,12 +39,15 @@ class ThriftyKernelManager(AsyncMappingKernelManager):
         """Stop one kernel if over budget: never a busy one, nor the idle one used last."""
         kernels: dict[str, Any] = {key: self.get_kernel(key) for key in self.list_kernel_ids()}
         held = {key: memory_of(kernel) for key, kernel in kernels.items()}
+        # A kernel can fill its memory before it gets to say that it is busy.
+        growing = {key for key in held if held[key] > self._held.get(key, 0) + 10 * MB}
+        self._held = held
         if sum(held.values()) <= KERNEL_BUDGET:
             return
         idle = [
             (kernel.last_activity, key)
             for key, kernel in kernels.items()
-            if held[key] > UNUSED_KERNEL and kernel.execution_state == "idle"
+            if held[key] > UNUSED_KERNEL and kernel.execution_state == "idle" and key not in growing
         ]
         if len(idle) > 1:
             _, oldest = min(idle)

@@ -135,6 +135,7 @@ def running_lab(width=1280, height=900, our_settings=True, **environment):
             (settings / "jupyter_server_config.json").unlink()
         env = os.environ | environment
         env |= {"JUPYTER_CONFIG_DIR": str(settings), "JUPYTER_TOKEN": token}
+        env.pop("JUPYTER_CONFIG_PATH", None)  # start.py points it at the course's own settings
         env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])
         options = ["--no-browser", "--allow-root", "--expose-app-in-browser", "--ip=127.0.0.1"]
         command = [sys.executable, "-m", "jupyterlab", *options, f"--port={port}"]
