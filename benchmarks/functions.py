@@ -1,6 +1,5 @@
-"""Time and working memory of every public function, at growing sizes."""
+"""Time and working memory of every public function but the reader, at growing sizes."""
 
-import io
 import tempfile
 import tracemalloc
 from functools import partial
@@ -34,11 +33,6 @@ def on_rows(function):
     return lambda n: partial(function, rows_of(n))
 
 
-def read(n):
-    text = rows_of(n).set_axis(list("xyz"), axis=1).to_csv().encode()
-    return lambda: qh.read_series(io.BytesIO(text))
-
-
 def save(rows):
     with tempfile.TemporaryDirectory() as folder:
         qh.save_series(rows, Path(folder) / "a.csv")
@@ -67,7 +61,6 @@ SEEDS = count(1)  # a circuit that was set up before would come from the cache
 SCALES = {"features__input_scale": [0.1, 0.2, 0.4]}
 TASKS = {
     "`load_dataset` (rows)": (lambda n: lambda: qh.load_dataset("lorenz"), [10_000]),
-    "`read_series` (rows)": (read, SIZES),
     "`save_series` (rows)": (on_rows(save), SIZES),
     "`split` (rows)": (on_rows(qh.split), (1000, 1_000_000)),
     "`make_windows` (rows)": (on_rows(lambda rows: qh.make_windows(rows, 16)), (1000, 1_000_000)),
